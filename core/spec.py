@@ -1,0 +1,135 @@
+"""What is known of a model without loading it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from .errors import Refused
+from .languages import Language, find_language
+
+Precision = Literal["float32", "bfloat16", "8bit", "6bit", "4bit"]
+PRECISIONS: tuple[Precision, ...] = get_args(Precision)
+# Quantised weights carry a 16-bit scale and bias for each group of 64.
+BITS_PER_WEIGHT: dict[Precision, float] = {
+    "float32": 32,
+    "bfloat16": 16,
+    "8bit": 8.5,
+    "6bit": 6.5,
+    "4bit": 4.5,
+}
+
+
+class Params(BaseModel):
+    """A model's settings, under its publisher's names.
+
+    A field's bounds exclude only meaningless values. `title` and `description` are the label and help
+    on the page, in everyday words; `slider(...)` gives the narrower range that the page offers.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def slider(low: float, high: float, step: float) -> dict[str, Any]:
+    """For `Field(json_schema_extra=...)`."""
+    return {"slider": [low, high, step]}
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files of one checkpoint on the model hub."""
+
+    repo: str
+    revision: str | None
+    patterns: tuple[str, ...]
+    size: int  # bytes to download
+
+
+@dataclass(frozen=True)
+class Licence:
+    name: str
+    summary: str  # what a user may and may not do, in a sentence or two
+    url: str
+    credit: str | None = None  # a line that the licence requires us to show
+
+
+@dataclass(frozen=True)
+class Tag:
+    text: str  # exactly as the model reads it
+    group: str
+    label: str
+    leads: bool = False  # stands before the text and governs all of it
+    sound: str = ""  # the written sound that must follow at once, such as "Haha"
+
+
+P = TypeVar("P", bound=Params)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSpec(Generic[P]):
+    """One checkpoint. A family overrides the methods where its rules differ."""
+
+    id: str
+    family: str
+    name: str
+    purpose: str  # one sentence for someone choosing a model
+    params: type[P]
+    checkpoint: Source
+    codec: Source | None = None  # only where it is a separate download
+    licence: Licence
+    weights: int = 0  # parameters held at the chosen precision; 0 where precision is no choice
+    fixed_memory: int  # bytes needed beside them: codec, cache and activations of one line
+    sample_rate: int
+    channels: int = 1
+    frame_rate: float | None = None  # codec frames a second
+    codebooks: int = 0
+    languages: tuple[Language, ...] = ()
+    tags: tuple[Tag, ...] = ()
+    max_references: int = 1  # 0: it cannot clone
+    max_speakers: int = 1  # above 1: it reads `[S1]`, `[S2]`... and takes one reference for each
+    needs_transcript: bool = False
+    streams: bool = True
+    passage_chars: int  # the longest passage that it makes reliably, in Latin letters
+    max_batch: int = 1
+    enrol_params: tuple[str, ...] = ()  # the settings that change how a reference is encoded
+    preset_param: str | None = None  # the setting that picks a ready-made voice
+    presets: tuple[str, ...] = ()
+
+    def parse_params(self, values: Mapping[str, object]) -> P:
+        try:
+            return self.params.model_validate(values)
+        except ValidationError as error:
+            raise Refused(self._explain(error)) from None
+
+    def find_language(self, wanted: str, raw: bool = False) -> Language | None:
+        """The language that a user means, or a refusal with the nearest names."""
+        return find_language(wanted, self.languages, self.name)
+
+    def default_language(self, params: P) -> Language | None:
+        """The language that the settings imply, as a ready-made voice does."""
+        return None
+
+    def check_line(self, text: str, references: int, params: P, raw: bool = False) -> None:
+        """Refuse, before any work is queued, what this model could not make."""
+
+    def checkpoint_for(self, params: P) -> Source:
+        return self.checkpoint
+
+    def params_for_part(self, params: P, share: float) -> P:
+        """The settings for a passage that is `share` of the text; a wanted length must be divided."""
+        return params
+
+    def memory_needed(self, precision: Precision) -> int:
+        return round(self.weights * BITS_PER_WEIGHT[precision] / 8) + self.fixed_memory
+
+    def _explain(self, error: ValidationError) -> str:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"]))
+        if first["type"] == "extra_forbidden":
+            known = ", ".join(self.params.model_fields)
+            return f"{self.name} has no parameter '{name}'. Its parameters are: {known}."
+        reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+        if not name:
+            return f"{reason}."
+        return f"The value {first['input']!r} does not suit '{name}'. {reason}."
