@@ -1,0 +1,70 @@
+"""How one installation is run. The supervisor hands it to its children as `VOICEBOOTH_*` variables."""
+
+import ipaddress
+import json
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from .spec import Precision
+
+PREFIX = "VOICEBOOTH_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("voicebooth"))
+    redis_url: str | None = None  # None: the queue is a SQLite file
+
+    checkpoints: dict[str, str] = {}  # model id -> folder or hub id
+    codecs: dict[str, str] = {}
+    asr: str | None = None
+    precision: Precision | None = None  # None: the best that fits
+
+    port: int = Field(default=7860, ge=1, le=65535)
+    host: str | None = None
+    lan: bool = False
+    http: bool = False
+    passcode: str | None = None
+    allowed_hosts: tuple[str, ...] = ()
+    open_browser: bool = False
+    hang_seconds: float = Field(default=300, gt=0)
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().resolve()
+
+    @property
+    def bind_address(self) -> str:
+        return self.host or ("0.0.0.0" if self.lan else "127.0.0.1")
+
+    @property
+    def needs_passcode(self) -> bool:
+        """Whenever other machines could connect, whichever option made it so."""
+        return self.lan or self.passcode is not None or not _is_loopback(self.bind_address)
+
+    @property
+    def https(self) -> bool:
+        return self.lan and not self.http
+
+    @property
+    def heartbeat_file(self) -> Path:
+        return self.data_dir / "worker.json"
+
+    def to_environment(self) -> dict[str, str]:
+        values = self.model_dump(mode="json", exclude_none=True)
+        return {
+            PREFIX + name.upper(): value if isinstance(value, str) else json.dumps(value)
+            for name, value in values.items()
+        }
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
