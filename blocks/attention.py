@@ -1,7 +1,7 @@
 """Plain multi-head attention with biases, as Whisper and HuBERT have it."""
 
 import mlx.core as mx
-import mlx.nn as nn
+from mlx import nn
 
 KeysValues = tuple[mx.array, mx.array]  # each [batch, heads, positions, head width]
 
