@@ -1,0 +1,139 @@
+"""The convolutional halves of the codec, between the wave and 25 frames a second.
+
+Arrays are [batch, steps, channels]. MLX's dilated and transposed convolutions miss BLAS on a CPU,
+so both are written as plain ones.
+"""
+
+import math
+from functools import partial
+
+import mlx.core as mx
+import mlx.nn as nn
+
+STRIDES = (8, 5, 4, 2, 3)  # the decoder's are not reversed
+HOP = math.prod(STRIDES)
+CONTEXT = 10  # frames on each side that reach a decoded frame
+LATE_CONTEXT = 2  # how many of them still matter after the decoder's first block
+
+
+class Snake(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.alpha = mx.ones((1, 1, width))
+
+    def __call__(self, x: mx.array) -> mx.array:
+        return _snake(x, self.alpha)
+
+
+@partial(mx.compile, shapeless=True)
+def _snake(x: mx.array, alpha: mx.array) -> mx.array:
+    return x + mx.square(mx.sin(alpha * x)) / (alpha + 1e-9)
+
+
+class Unit(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.dilation = dilation
+        self.snake1 = Snake(width)
+        self.conv1 = nn.Conv1d(width, width, 7, padding=3)
+        self.snake2 = Snake(width)
+        self.conv2 = nn.Conv1d(width, width, 1)
+
+    def __call__(self, x: mx.array) -> mx.array:
+        return x + self.conv2(self.snake2(self._dilated(self.snake1(x))))
+
+    def _dilated(self, x: mx.array) -> mx.array:
+        """Steps `dilation` apart form a sequence of their own, in which the taps are neighbours."""
+        if self.dilation == 1:
+            return self.conv1(x)
+        _, steps, width = x.shape
+        padded = mx.pad(x[0], [(0, -steps % self.dilation), (0, 0)])
+        phases = padded.reshape(-1, self.dilation, width).swapaxes(0, 1)
+        return self.conv1(phases).swapaxes(0, 1).reshape(1, -1, width)[:, :steps]
+
+
+class Upsample(nn.Module):
+    """A transposed convolution of kernel 2 x stride: two neighbouring steps give `stride` new ones."""
+
+    def __init__(self, width: int, stride: int) -> None:
+        super().__init__()
+        self.stride = stride
+        self.weight = mx.zeros((stride * width // 2, 2, width))
+        self.bias = mx.zeros(width // 2)
+
+    def __call__(self, x: mx.array) -> mx.array:
+        wide = mx.conv1d(x, self.weight, padding=1).reshape(1, -1, self.bias.size)
+        start = math.ceil(self.stride / 2)
+        return wide[:, start : start + x.shape[1] * self.stride] + self.bias
+
+    @staticmethod
+    def arrange(published: mx.array) -> mx.array:
+        """[in, out, 2 x stride] to [stride x out, 2, in]; the earlier step meets the later taps."""
+        halves = mx.unflatten(published, 2, (2, -1))[:, :, ::-1]
+        return halves.transpose(3, 1, 2, 0).flatten(0, 1)
+
+
+class Units(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.res_unit1, self.res_unit2, self.res_unit3 = (Unit(width, dilation) for dilation in (1, 3, 9))
+
+    def refine(self, x: mx.array) -> mx.array:
+        return self.res_unit3(self.res_unit2(self.res_unit1(x)))
+
+
+class EncoderBlock(Units):
+    def __init__(self, width: int, stride: int) -> None:
+        super().__init__(width)
+        self.snake1 = Snake(width)
+        self.conv1 = nn.Conv1d(width, 2 * width, 2 * stride, stride, padding=math.ceil(stride / 2))
+
+    def __call__(self, x: mx.array) -> mx.array:
+        return self.conv1(self.snake1(self.refine(x)))
+
+
+class DecoderBlock(Units):
+    def __init__(self, width: int, stride: int) -> None:
+        super().__init__(width // 2)
+        self.snake1 = Snake(width)
+        self.conv_t1 = Upsample(width, stride)
+
+    def __call__(self, x: mx.array) -> mx.array:
+        return self.refine(self.conv_t1(self.snake1(x)))
+
+
+class AcousticEncoder(nn.Module):
+    def __init__(self, width: int, latent: int) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv1d(1, width, 7, padding=3)
+        self.block = [EncoderBlock(width << depth, stride) for depth, stride in enumerate(STRIDES)]
+        self.snake1 = Snake(width << len(STRIDES))
+        self.conv2 = nn.Conv1d(width << len(STRIDES), latent, 3, padding=1)
+
+    def __call__(self, wave: mx.array, frames: int) -> mx.array:
+        """[samples] to [1, frames, latent], padded as the publisher does where it would give fewer."""
+        steps = wave.size
+        for stride in STRIDES:
+            steps = (steps + stride % 2) // stride
+        x = self.conv1((wave if steps == frames else mx.pad(wave, HOP // 2))[None, :, None])
+        for block in self.block:
+            x = block(x)
+        return self.conv2(self.snake1(x))
+
+
+class AcousticDecoder(nn.Module):
+    def __init__(self, width: int, latent: int) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv1d(latent, width, 7, padding=3)
+        self.block = [DecoderBlock(width >> depth, stride) for depth, stride in enumerate(STRIDES)]
+        self.snake1 = Snake(width >> len(STRIDES))
+        self.conv2 = nn.Conv1d(width >> len(STRIDES), 1, 7, padding=3)
+
+    def __call__(self, latent: mx.array, start: int, stop: int) -> mx.array:
+        """The samples of frames `start` to `stop` of `latent` [frames, width]; the rest is context."""
+        first = max(0, start - LATE_CONTEXT)
+        x = self.block[0](self.conv1(latent[None]))
+        x = x[:, first * STRIDES[0] : (stop + LATE_CONTEXT) * STRIDES[0]]
+        for block in self.block[1:]:
+            x = block(x)
+        return self.conv2(self.snake1(x))[0, (start - first) * HOP : (stop - first) * HOP, 0]

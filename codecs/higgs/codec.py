@@ -1,0 +1,159 @@
+"""The Higgs Audio v2 tokenizer: mono sound at 24 kHz to and from 8 codes a frame, 25 frames a second."""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import mlx.core as mx
+import mlx.nn as nn
+import numpy as np
+
+from ...core.audio.resample import resample
+from ...core.errors import ModelUnavailable, Refused
+from ...core.speech import Audio, Codes, Samples
+from . import semantic
+from .acoustic import CONTEXT, AcousticDecoder, AcousticEncoder, Upsample
+from .quantizer import CODEBOOKS, ENTRIES, Quantizer
+
+RATE = 24_000
+SHORTEST = 119  # samples; HuBERT makes no frame of fewer
+WINDOW = 128  # frames decoded at once, which bounds the memory
+PUBLISHED_CONFIG = {
+    "codebook_dim": 64,
+    "acoustic_model_config": {"encoder_hidden_size": 64, "decoder_hidden_size": 1024, "hidden_size": 256},
+    "semantic_model_config": {
+        "conv_dim": [512] * 7,
+        "hidden_size": 768,
+        "intermediate_size": 3072,
+        "num_attention_heads": 12,
+        "num_hidden_layers": 12,
+    },
+}
+TRAINING_PREFIXES = ("decoder_semantic.", "fc1.", "semantic_model.masked_spec_embed")
+TRAINING_SUFFIXES = (".embed_avg", ".cluster_size", ".inited")
+POSITION_CONV = "semantic_model.encoder.pos_conv_embed.conv"
+
+
+class Network(nn.Module):
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        acoustic, hubert = config["acoustic_model_config"], config["semantic_model_config"]
+        width = acoustic["hidden_size"] + hubert["hidden_size"]
+        self.semantic_model = semantic.Hubert(hubert)
+        self.encoder_semantic = semantic.SemanticEncoder(hubert["hidden_size"])
+        self.acoustic_encoder = AcousticEncoder(acoustic["encoder_hidden_size"], acoustic["hidden_size"])
+        self.fc = nn.Linear(width, width)
+        self.quantizer = Quantizer(width, config["codebook_dim"])
+        self.fc2 = nn.Linear(width, acoustic["hidden_size"])
+        self.acoustic_decoder = AcousticDecoder(acoustic["decoder_hidden_size"], acoustic["hidden_size"])
+
+    def latent(self, samples: Samples) -> mx.array:
+        """What the quantiser is given, [frames, width]."""
+        slower = resample(Audio(samples, RATE), semantic.RATE).samples
+        meaning = self.encoder_semantic(self.semantic_model(mx.array(slower)))
+        sound = self.acoustic_encoder(mx.array(samples), frames=meaning.shape[1])
+        return self.fc(mx.concatenate([sound, meaning], axis=-1))[0]
+
+
+class HiggsCodec:
+    """Computes in float32. The tensors stay lazy, so the large encoder is read only if it is used."""
+
+    def __init__(self, config: Mapping[str, Any] | None, tensors: Mapping[str, mx.array]) -> None:
+        try:
+            self.network = Network(config or PUBLISHED_CONFIG)
+            self.network.load_weights(list(_arranged(tensors).items()), strict=True)
+        except (KeyError, ValueError) as error:
+            cause = " ".join(str(error).split())[:160]
+            raise ModelUnavailable(
+                f"The Higgs codec is incomplete or of another kind ({cause}). Download it again."
+            ) from error
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> "HiggsCodec":
+        return cls(
+            json.loads((folder / "config.json").read_text()), mx.load(str(folder / "model.safetensors"))
+        )
+
+    def encode(self, samples: Samples) -> Codes:
+        """Mono samples at 24 kHz, used as they are."""
+        if len(samples) < SHORTEST:
+            raise Refused("The recording is too short to encode. Use a few seconds of speech.")
+        latent = self.network.latent(np.asarray(samples, np.float32))
+        return np.array(self.network.quantizer.encode(latent)).astype(np.int32)
+
+    def decode(self, codes: Codes) -> Samples:
+        check_codes(codes)
+        return self.decode_between(codes, 0, len(codes))
+
+    def stream(self) -> "Stream":
+        return Stream(self)
+
+    def decode_between(self, codes: Codes, start: int, stop: int) -> Samples:
+        """The samples of frames `start` to `stop`, equal to that part of the whole decode."""
+        parts = [np.zeros(0, np.float32)]
+        for first in range(start, stop, WINDOW):
+            last, offset = min(first + WINDOW, stop), max(0, first - CONTEXT)
+            latent = self.embed(codes[offset : last + CONTEXT])
+            parts.append(np.array(self.network.acoustic_decoder(latent, first - offset, last - offset)))
+        return np.concatenate(parts)
+
+    def embed(self, codes: Codes) -> mx.array:
+        """What the decoder is given, [frames, width]."""
+        return self._table[mx.array((codes + ENTRIES * np.arange(CODEBOOKS)).astype(np.int32))].sum(axis=1)
+
+    @cached_property
+    def _table(self) -> mx.array:
+        return self.network.quantizer.fold(self.network.fc2)
+
+
+class Stream:
+    """Decodes frames as they come. The last 10 are held back, because later frames still change them."""
+
+    def __init__(self, codec: HiggsCodec) -> None:
+        self._codec = codec
+        self._codes: Codes = np.zeros((0, CODEBOOKS), np.int32)
+        self._heard = 0  # frames at the front of `_codes` that are kept only as context
+
+    def push(self, codes: Codes) -> Samples:
+        check_codes(codes)
+        self._codes = np.concatenate([self._codes, codes])
+        return self._release(max(self._heard, len(self._codes) - CONTEXT))
+
+    def finish(self) -> Samples:
+        return self._release(len(self._codes))
+
+    def _release(self, stop: int) -> Samples:
+        samples = self._codec.decode_between(self._codes, self._heard, stop)
+        self._heard = min(stop, CONTEXT)
+        self._codes = self._codes[stop - self._heard :]
+        return samples
+
+
+def check_codes(codes: Codes) -> None:
+    """MLX does not check look-ups, so a stray code would silently turn into noise."""
+    if codes.ndim != 2 or codes.shape[1] != CODEBOOKS or not np.issubdtype(codes.dtype, np.integer):
+        raise Refused(
+            f"The codes must be whole numbers, {CODEBOOKS} to a frame, but they are {codes.dtype} "
+            f"of shape {codes.shape}. Encode the recording again for this model."
+        )
+    if ((codes < 0) | (codes >= ENTRIES)).any():
+        raise Refused(f"The codes must lie between 0 and {ENTRIES - 1}. Encode the recording again.")
+
+
+def _arranged(published: Mapping[str, mx.array]) -> dict[str, mx.array]:
+    """The tensors that inference needs, in float32 and in MLX's axis order."""
+    tensors = {
+        name: tensor.astype(mx.float32)
+        for name, tensor in published.items()
+        if not name.startswith(TRAINING_PREFIXES) and not name.endswith(TRAINING_SUFFIXES)
+    }
+    gain, direction = (tensors.pop(f"{POSITION_CONV}.parametrizations.weight.original{n}") for n in (0, 1))
+    length = mx.sqrt(mx.square(direction).sum(axis=(0, 1), keepdims=True))
+    tensors[f"{POSITION_CONV}.weight"] = gain * direction / length
+    for name, tensor in tensors.items():
+        if tensor.ndim == 3:
+            transposed = name.endswith("conv_t1.weight")
+            tensors[name] = mx.contiguous(Upsample.arrange(tensor) if transposed else tensor.swapaxes(1, 2))
+    return tensors
