@@ -24,11 +24,13 @@ class Attention(nn.Module):
 
     def attend(self, x: mx.array, memory: KeysValues, causal: bool = False) -> mx.array:
         """With `causal`, `x` holds the last positions of `memory`."""
-        queries = self._split_heads(self.q_proj(x))
-        mixed = mx.fast.scaled_dot_product_attention(
+        mixed = self.mix(self._split_heads(self.q_proj(x)), memory, causal)
+        return self.out_proj(mixed.swapaxes(1, 2).flatten(2))
+
+    def mix(self, queries: mx.array, memory: KeysValues, causal: bool) -> mx.array:
+        return mx.fast.scaled_dot_product_attention(
             queries, *memory, scale=queries.shape[-1] ** -0.5, mask="causal" if causal else None
         )
-        return self.out_proj(mixed.swapaxes(1, 2).flatten(2))
 
     def _split_heads(self, x: mx.array) -> mx.array:
         return mx.unflatten(x, -1, (self.heads, -1)).swapaxes(1, 2)

@@ -1,0 +1,104 @@
+"""Read one window of at most 30 s, token by token."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import mlx.core as mx
+import numpy as np
+
+from ...core.speech import Samples
+from .network import Memory, Network, rewind
+from .vocabulary import Scores, Vocabulary
+
+TEMPERATURES = (0.0, 0.4, 0.8)  # the later ones only after a loop
+LOOP_COPIES, LOOP_TOKENS = 4, 32  # a loop has at least so many of both
+NO_SPEECH_CHANCE, SURE_LOG_CHANCE = 0.6, -1.0  # OpenAI's thresholds
+GUESSES = 12
+
+
+@dataclass
+class Attempt:
+    tokens: list[int] = field(default_factory=list)
+    log_chance: float = 0.0
+    ended: bool = False  # by the model's choice, not by a loop or the length limit
+
+    @property
+    def sure(self) -> bool:
+        return self.ended and self.log_chance / (len(self.tokens) + 1) > SURE_LOG_CHANCE
+
+
+class Window:
+    def __init__(
+        self, network: Network, vocabulary: Vocabulary, mels: Samples, on_step: Callable[[], None]
+    ) -> None:
+        self._network, self._vocabulary, self._on_step = network, vocabulary, on_step
+        self._sound = network.decoder.listen(network.encoder(mx.array(mels)[None], on_step))
+        opening = self._score([vocabulary.start], ())[0][0]
+        self.language = vocabulary.likeliest_language(opening)
+        self._no_speech = math.exp(log_chance(opening, vocabulary.no_speech)) > NO_SPEECH_CHANCE
+
+    def read(self, language: str, expected: Sequence[int] = ()) -> list[int]:
+        """Words and timestamps; none if the window holds no speech."""
+        attempts = []
+        for temperature in TEMPERATURES:
+            attempt = self._attempt(self._vocabulary.prompt(language), temperature, expected)
+            if self._no_speech and not attempt.sure:
+                return []
+            if attempt.ended:
+                return attempt.tokens
+            attempts.append(attempt)
+        return attempts[0].tokens  # perhaps the speaker really does repeat
+
+    def _attempt(self, prompt: list[int], temperature: float, expected: Sequence[int]) -> Attempt:
+        """Scoring a dozen tokens costs little more than scoring one, so guesses ride along with each step.
+
+        A guess is kept only where the model picks that very token itself: it saves time and changes nothing.
+        """
+        vocabulary, attempt, random = self._vocabulary, Attempt(), np.random.default_rng(0)
+        room = self._network.config.max_target_positions - len(prompt)
+        tokens, unseen, past = attempt.tokens, prompt, ()
+        while True:
+            guesses = continuation(vocabulary.words(tokens), expected)[: room - len(tokens)]
+            rows, past = self._score([*unseen, *guesses], past)
+            for row, guess in zip(rows[len(unseen) - 1 :], [*guesses, None], strict=True):
+                scores = vocabulary.allowed(row, tokens)
+                noise = temperature * random.gumbel(size=len(scores)) if temperature else 0
+                token = int(np.argmax(scores + noise))
+                attempt.log_chance += log_chance(scores, token)
+                attempt.ended = token == vocabulary.end
+                if attempt.ended:
+                    return attempt
+                tokens.append(token)
+                if len(tokens) >= room or ends_in_loop(vocabulary.words(tokens)):
+                    return attempt
+                if token != guess:
+                    break
+            unseen, past = tokens[-1:], rewind(past, len(prompt) + len(tokens) - 1)
+
+    def _score(self, tokens: list[int], past: Memory) -> tuple[Scores, Memory]:
+        self._on_step()
+        logits, past = self._network.decoder(mx.array([tokens]), self._sound, past)
+        return np.array(logits[0].astype(mx.float32)), past
+
+
+def log_chance(scores: Scores, token: int) -> float:
+    shifted = scores - scores.max()
+    return float(shifted[token] - np.log(np.exp(shifted).sum()))
+
+
+def ends_in_loop(words: Sequence[int]) -> bool:
+    for period in range(1, len(words) // LOOP_COPIES + 1):
+        length = max(period * LOOP_COPIES, LOOP_TOKENS)
+        if length <= len(words) and words[-length:-period] == words[period - length :]:
+            return True
+    return False
+
+
+def continuation(words: Sequence[int], expected: Sequence[int]) -> Sequence[int]:
+    """What follows in `expected` where it best matches the last few words; its start if it does nowhere."""
+    for length in range(min(len(words), 4), 0, -1):
+        for end in range(length, len(expected) + 1):
+            if expected[end - length : end] == words[-length:]:
+                return expected[end : end + GUESSES]
+    return () if words else expected[:GUESSES]
