@@ -1,0 +1,49 @@
+"""The places where a recording can be cut without splitting a word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .activity import Activity
+
+LEAD_S, TAIL_S = 0.12, 0.15  # silence kept round the speech, for breathy starts and fading ends
+SURE_PAUSE_S = 0.7  # a pause this long nearly always ends a sentence
+DIP_REACH = 20  # frames on each side that a dip is the quietest of
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A pause, or in unbroken speech a dip in level, which has no length."""
+
+    end_cut_s: float  # where an excerpt that ends in this gap is cut
+    start_cut_s: float  # and one that starts in it
+    quality: float  # 0 to 1 for a pause, by length; -1 to 0 for a dip, by depth
+
+    def distance(self, time_s: float) -> float:
+        return max(self.end_cut_s - time_s, time_s - self.start_cut_s, 0.0)
+
+
+def find_gaps(activity: Activity, duration_s: float) -> list[Gap]:
+    """In order, from the silence before the first word to that after the last."""
+    stretches = activity.stretches
+    gaps = [Gap(0.0, round(max(0.0, stretches[0][0] - LEAD_S), 2), 1.0)]
+    for (_, start), (end, _) in zip(stretches, stretches[1:], strict=False):
+        split = start + (end - start) * TAIL_S / (LEAD_S + TAIL_S)
+        cuts = round(min(start + TAIL_S, split), 2), round(max(end - LEAD_S, split), 2)
+        gaps.append(Gap(*cuts, min(1.0, (end - start) / SURE_PAUSE_S)))
+    last = Gap(min(duration_s, round(stretches[-1][1] + TAIL_S, 2)), duration_s, 1.0)
+    return [*sorted(gaps + _dips(activity), key=lambda gap: gap.end_cut_s), last]
+
+
+def _dips(activity: Activity) -> list[Gap]:
+    from scipy.ndimage import minimum_filter1d
+
+    lowest = activity.power == minimum_filter1d(activity.power, 2 * DIP_REACH + 1)
+    depth_db = 10 * np.log10(activity.speech.sum() / (activity.power + 1e-20))
+    dips = []
+    for start_s, end_s in activity.stretches:
+        first, last = round(start_s / activity.step_s) + DIP_REACH, round(end_s / activity.step_s) - DIP_REACH
+        for frame in first + np.flatnonzero(lowest[first : max(first, last)]):
+            time_s = round(float(frame) * activity.step_s, 2)
+            dips.append(Gap(time_s, time_s, float(np.clip(depth_db[frame] / 50, 0, 0.9)) - 1))
+    return dips

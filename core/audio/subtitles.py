@@ -1,0 +1,86 @@
+"""SRT subtitles in cues of at most two readable lines."""
+
+import itertools
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+LINE_COLUMNS = 42
+CUE_COLUMNS = 76  # under two full lines, so that a break between words fits
+SENTENCE_MARKS = ".!?…。！？؟।"
+CLAUSE_MARKS = ",;:—，、；：،"
+CLOSERS = "\"'”’»)」』）"
+
+# SRT has no escapes. What a player would take for markup gets the full-width form of its first character.
+MARKUP = re.compile(r"<(?=/?[A-Za-z\d]|[^<>]*>)|\{(?=\\|[A-Za-z]:|[^{}]*\})|\\(?=[Nnh])|&(?=#?\w+;)")
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def to_srt(cues: Sequence[tuple[float, float, str]]) -> str:
+    """Each cue is a start, an end and a text. A long text shares its time out by characters."""
+    timed = (part for start_s, end_s, text in cues for part in _share_time(start_s, end_s, _as_text(text)))
+    return "".join(
+        f"{number}\n{_timestamp(start_s)} --> {_timestamp(end_s)}\n{_wrap(text)}\n\n"
+        for number, (start_s, end_s, text) in enumerate(timed, 1)
+    )
+
+
+def _as_text(text: str) -> str:
+    text = " ".join(CONTROL.sub(" ", text).split())
+    return MARKUP.sub(lambda mark: chr(ord(mark[0]) + 0xFEE0), re.sub("--+>", "→", text))
+
+
+def _share_time(start_s: float, end_s: float, text: str) -> Iterator[tuple[float, float, str]]:
+    parts = list(_split(text))
+    done = list(itertools.accumulate(map(len, parts), initial=0))
+    for part, before, after in zip(parts, done, done[1:], strict=False):
+        per_character_s = (end_s - start_s) / done[-1]
+        yield start_s + before * per_character_s, start_s + after * per_character_s, part
+
+
+def _split(text: str) -> Iterator[str]:
+    while (columns := _columns(text)) > CUE_COLUMNS:
+        even = columns / math.ceil(columns / CUE_COLUMNS)
+        part, text = _break(text, even, 15, min(CUE_COLUMNS, columns - 10))
+        yield part
+    if text:
+        yield text
+
+
+def _wrap(text: str) -> str:
+    columns = _columns(text)
+    if columns <= LINE_COLUMNS:
+        return text
+    return "\n".join(_break(text, columns / 2, columns - LINE_COLUMNS, LINE_COLUMNS))
+
+
+def _break(text: str, ideal: float, least: int, most: int) -> tuple[str, str]:
+    """Cut near the ideal column: best after a sentence, then a clause, then a word."""
+    costs, column = {}, 0
+    for index in range(1, min(len(text), 8 * most)):
+        column += _columns(text[index - 1])
+        outside = max(least - column, column - most, 0)
+        costs[index] = abs(column - ideal) + _break_cost(text[:index], text[index]) + 30 * outside
+    index = min(costs, key=lambda index: costs[index])
+    return text[:index].strip(), text[index:].strip()
+
+
+def _break_cost(before: str, after: str) -> int:
+    if not _columns(after) or after in SENTENCE_MARKS + CLAUSE_MARKS + CLOSERS:
+        return 1000
+    if after != " " and _columns(before[-1]) < 2:
+        return 500
+    mark = before.rstrip(CLOSERS)[-1:]
+    return 0 if mark in SENTENCE_MARKS else 25 if mark in CLAUSE_MARKS else 50
+
+
+def _columns(text: str) -> int:
+    """Chinese, Japanese and Korean characters are twice as wide; accents and joiners take no room."""
+    visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Mc", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) == "W" or c in "，！？；：" else 1 for c in visible)
+
+
+def _timestamp(seconds: float) -> str:
+    whole, milliseconds = divmod(round(max(seconds, 0) * 1000), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02},{milliseconds:03}"
