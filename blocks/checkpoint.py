@@ -1,0 +1,181 @@
+"""Read a checkpoint folder lazily and load it strictly into a module.
+
+    tensors = rename(read_tensors(folder), {"body.": "backbone.", "text_head.": None})
+    network = load_weights(Network(config), tensors, precision)
+
+`take`, `rename` and `load_weights` empty the dict that they are given: a tensor that something still
+refers to would stay in memory beside its cast, quantised or stacked copy.
+"""
+
+import json
+import re
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import mlx.core as mx
+from mlx import nn
+from mlx.utils import tree_flatten, tree_unflatten
+from pydantic import TypeAdapter, ValidationError
+from tokenizers import Tokenizer
+
+from ..core.errors import ModelUnavailable
+from ..core.spec import Precision
+from .layers import Fusing, quantised_shell
+
+Tensors = dict[str, mx.array]
+T = TypeVar("T")
+M = TypeVar("M", bound=nn.Module)
+
+BITS: dict[Precision, int] = {"8bit": 8, "6bit": 6, "4bit": 4}
+GROUP_SIZE = 64
+SUBFOLDER = "mlx-int8"  # where some conversions keep their files
+ADVICE = "Download the checkpoint again, or name another one."
+
+
+def float_type(precision: Precision) -> mx.Dtype:
+    """The type of activations, caches and every weight that is not quantised."""
+    return mx.float32 if precision == "float32" else mx.bfloat16
+
+
+def read_config(folder: Path, name: str = "config.json") -> dict[str, Any]:
+    return _read(_find(folder, name), lambda path: dict(json.loads(path.read_bytes())))
+
+
+def parse_config(kind: type[T], values: object) -> T:
+    """A dataclass from a part of a config. Unknown keys are ignored."""
+    try:
+        return TypeAdapter(kind).validate_python(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"])) or kind.__name__
+        raise ModelUnavailable(
+            f"The checkpoint's config.json does not suit this model ({key}: {first['msg']}). {ADVICE}"
+        ) from None
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    return _read(_find(folder, "tokenizer.json"), lambda path: Tokenizer.from_file(str(path)))
+
+
+def read_tensors(folder: Path) -> Tensors:
+    """Every tensor of every safetensors file in the folder. Only the headers are read now."""
+    files = _weight_files(folder) or _weight_files(folder / SUBFOLDER)
+    if not files:
+        raise ModelUnavailable(f"There is no .safetensors file in {folder}. {ADVICE}")
+    tensors: Tensors = {}
+    for path in files:
+        # Shard names are trusted over the index, which conversions often copy unchanged.
+        if shard := re.fullmatch(r"(.*)-\d+(-of-(\d+)\.safetensors)", path.name):
+            found = sum(file.match(f"{shard[1]}-*{shard[2]}") for file in files)
+            if found < int(shard[3]):
+                raise ModelUnavailable(
+                    f"{folder} has only {found} of its {int(shard[3])} weight files. {ADVICE}"
+                )
+        tensors.update(_read(path, lambda file: cast(Tensors, mx.load(str(file)))))
+    return tensors
+
+
+def take(tensors: Tensors, prefix: str) -> Tensors:
+    """Remove the tensors under a prefix and return them without it."""
+    return {name.removeprefix(prefix): tensors.pop(name) for name in list(tensors) if name.startswith(prefix)}
+
+
+def rename(tensors: Tensors, prefixes: Mapping[str, str | None]) -> Tensors:
+    """Replace the first prefix that matches each name; None drops the tensor. Other names are kept."""
+    renamed: Tensors = {}
+    for old, new in prefixes.items():
+        taken = take(tensors, old)
+        if new is not None:
+            renamed.update({new + name: tensor for name, tensor in taken.items()})
+    return renamed | take(tensors, "")
+
+
+def quantise(tensors: Tensors, paths: Collection[str], bits: int, group_size: int = GROUP_SIZE) -> None:
+    """Lazily turn each `PATH.weight` whose width allows it into `.weight`, `.scales` and `.biases`."""
+    for path in paths:
+        weight = tensors.get(f"{path}.weight")
+        if weight is not None and weight.ndim == 2 and weight.shape[1] % group_size == 0:
+            names = (f"{path}.weight", f"{path}.scales", f"{path}.biases")
+            tensors.update(zip(names, mx.quantize(weight, group_size, bits), strict=True))
+
+
+def load_weights(
+    module: M,
+    tensors: Tensors,
+    precision: Precision = "float32",
+    keep_float: tuple[str, ...] = (),
+    lazy: bool = False,
+) -> M:
+    """Fill a new module with exactly these tensors, then fuse its `Fusing` parts.
+
+    An `nn.Linear` or `nn.Embedding` is quantised when its `.scales` exists, at the bits and group size
+    that the shapes imply. In a checkpoint with no `.scales` at all, a precision in bits quantises each one
+    whose path does not start with one of `keep_float`. With `lazy`, nothing is read until it is used.
+    """
+    _assign(module, take(tensors, ""), precision, keep_float)
+    for part in module.modules():
+        if isinstance(part, Fusing):
+            part.fuse()
+    if not lazy:
+        for parameter in _parameters(module).values():
+            mx.eval(parameter)  # one at a time, so that each source is freed before the next is read
+    return module
+
+
+def _assign(module: nn.Module, tensors: Tensors, precision: Precision, keep_float: tuple[str, ...]) -> None:
+    for name, tensor in tensors.items():
+        if mx.issubdtype(tensor.dtype, mx.floating):
+            tensors[name] = tensor.astype(float_type(precision))
+    layers = {
+        path: part for path, part in module.named_modules() if isinstance(part, nn.Linear | nn.Embedding)
+    }
+    if precision in BITS and not any(name.endswith(".scales") for name in tensors):
+        _check(_parameters(module), tensors)
+        quantise(tensors, [path for path in layers if not path.startswith(keep_float)], BITS[precision])
+    for path, layer in layers.items():
+        if f"{path}.scales" in tensors and f"{path}.weight" in tensors:
+            shell = quantised_shell(layer, tensors[f"{path}.weight"], tensors[f"{path}.scales"])
+            module.update_modules(tree_unflatten([(path, shell)]))
+    _check(_parameters(module), tensors)
+    module.load_weights(list(tensors.items()))
+
+
+def _check(wanted: Tensors, found: Tensors) -> None:
+    faults = {
+        "lacks tensors": sorted(wanted.keys() - found.keys()),
+        "has tensors of the wrong shape": [
+            f"{name} is {list(found[name].shape)} instead of {list(tensor.shape)}"
+            for name, tensor in wanted.items()
+            if name in found and found[name].shape != tensor.shape
+        ],
+        "has tensors that this model does not use": sorted(found.keys() - wanted.keys()),
+    }
+    for fault, names in faults.items():
+        if names:
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            raise ModelUnavailable(f"The checkpoint {fault}: {', '.join(names[:3])}{more}. {ADVICE}")
+
+
+def _parameters(module: nn.Module) -> Tensors:
+    return dict(tree_flatten(module.parameters()))
+
+
+def _weight_files(folder: Path) -> list[Path]:
+    # macOS leaves a hidden "._" twin of each file on drives of other formats.
+    return sorted(path for path in folder.glob("*.safetensors") if not path.name.startswith("."))
+
+
+def _find(folder: Path, name: str) -> Path:
+    for path in (folder / name, folder / SUBFOLDER / name):
+        if path.is_file():
+            return path
+    raise ModelUnavailable(f"The file {name} is missing from {folder}. {ADVICE}")
+
+
+def _read(path: Path, parse: Callable[[Path], T]) -> T:
+    try:
+        return parse(path)
+    except Exception as error:  # tokenizers raises nothing narrower
+        cause = "cannot be opened" if isinstance(error, OSError) else "is incomplete or damaged"
+        raise ModelUnavailable(f"The file {path} {cause}. {ADVICE}") from error

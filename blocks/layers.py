@@ -1,0 +1,59 @@
+"""Linear layers and embedding tables, treated alike whether or not they are quantised."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import mlx.core as mx
+from mlx import nn
+
+Layer = Any  # nn.Linear, nn.Embedding or a quantised one: the checkpoint decides
+
+
+class Fusing(nn.Module):
+    """A module that is loaded under the publisher's names and then rearranges its weights for speed."""
+
+    def fuse(self) -> None:
+        """Called once by `load_weights`, before anything is read. Delete the parts that are replaced."""
+        raise NotImplementedError
+
+
+def stack(layers: Sequence[Layer]) -> Layer:
+    """One layer with the output rows of all these, in order. They are all linear or all tables."""
+    if len({(layer.weight.shape[1], layer.get("scales", layer.weight).shape[1]) for layer in layers}) > 1:
+        layers = [_dequantised(layer) for layer in layers]  # a conversion with mixed bits
+    stacked = copy.copy(layers[0])
+    stacked.update({name: mx.concatenate([layer[name] for layer in layers]) for name in stacked.parameters()})
+    return stacked
+
+
+def select_rows(layer: Layer, rows: slice | mx.array) -> Layer:
+    """A layer with only these output rows."""
+    selected = copy.copy(layer)
+    selected.update({name: layer[name][rows] for name in layer.parameters()})
+    return selected
+
+
+def add_product(residual: mx.array, layer: Layer, x: mx.array) -> mx.array:
+    """`residual + layer(x)`, as one operation where MLX has one."""
+    if isinstance(layer, nn.Linear) and "bias" not in layer:
+        return mx.addmm(residual, x, layer.weight.T)
+    return residual + layer(x)
+
+
+def quantised_shell(layer: nn.Linear | nn.Embedding, weight: mx.array, scales: mx.array) -> Layer:
+    """The layer quantised as these stored tensors imply, or unchanged if they fit no known format."""
+    width = layer.weight.shape[1]
+    bits, group_size = weight.shape[-1] * 32 / width, width / scales.shape[-1]
+    if bits not in (2, 3, 4, 5, 6, 8) or group_size not in (32, 64, 128):
+        return layer
+    return layer.to_quantized(int(group_size), int(bits))
+
+
+def _dequantised(layer: Layer) -> Layer:
+    if "scales" not in layer:
+        return layer
+    plain = nn.Linear(1, 1, "bias" in layer) if isinstance(layer, nn.QuantizedLinear) else nn.Embedding(1, 1)
+    plain.update({name: layer[name] for name in plain.parameters()})
+    plain.weight = mx.dequantize(layer.weight, layer.scales, layer.biases, layer.group_size, layer.bits)
+    return plain
