@@ -8,7 +8,7 @@ import math
 from functools import partial
 
 import mlx.core as mx
-import mlx.nn as nn
+from mlx import nn
 
 STRIDES = (8, 5, 4, 2, 3)  # the decoder's are not reversed
 HOP = math.prod(STRIDES)

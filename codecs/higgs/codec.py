@@ -1,15 +1,15 @@
 """The Higgs Audio v2 tokenizer: mono sound at 24 kHz to and from 8 codes a frame, 25 frames a second."""
 
-import json
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import mlx.core as mx
-import mlx.nn as nn
 import numpy as np
+from mlx import nn
 
+from ...blocks.checkpoint import ADVICE, load_weights, read_config, read_tensors
 from ...core.audio.resample import resample
 from ...core.errors import ModelUnavailable, Refused
 from ...core.speech import Audio, Codes, Samples
@@ -62,19 +62,16 @@ class HiggsCodec:
 
     def __init__(self, config: Mapping[str, Any] | None, tensors: Mapping[str, mx.array]) -> None:
         try:
-            self.network = Network(config or PUBLISHED_CONFIG)
-            self.network.load_weights(list(_arranged(tensors).items()), strict=True)
+            network, arranged = Network(config or PUBLISHED_CONFIG), _arranged(tensors)
         except (KeyError, ValueError) as error:
-            cause = " ".join(str(error).split())[:160]
             raise ModelUnavailable(
-                f"The Higgs codec is incomplete or of another kind ({cause}). Download it again."
+                f"The checkpoint's codec is incomplete or damaged ({error}). {ADVICE}"
             ) from error
+        self.network = load_weights(network, arranged, lazy=True)
 
     @classmethod
     def from_folder(cls, folder: Path) -> "HiggsCodec":
-        return cls(
-            json.loads((folder / "config.json").read_text()), mx.load(str(folder / "model.safetensors"))
-        )
+        return cls(read_config(folder), read_tensors(folder))
 
     def encode(self, samples: Samples) -> Codes:
         """Mono samples at 24 kHz, used as they are."""

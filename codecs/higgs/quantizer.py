@@ -1,7 +1,7 @@
 """Residual vector quantisation: a frame is the sum of one entry from each codebook."""
 
 import mlx.core as mx
-import mlx.nn as nn
+from mlx import nn
 
 CODEBOOKS = 8
 ENTRIES = 1024

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import mlx.core as mx
-import mlx.nn as nn
+from mlx import nn
 
 from ...blocks.attention import Attention
 

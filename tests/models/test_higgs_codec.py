@@ -85,5 +85,5 @@ def test_decoding_leaves_the_encoder_unread(tmp_path):
 def test_a_damaged_checkpoint_says_so(damage):
     tensors = tiny_higgs_codec.tensors(0)
     damage(tensors)
-    with pytest.raises(ModelUnavailable, match="codec"):
+    with pytest.raises(ModelUnavailable, match="fc2.bias|fc3.bias|damaged"):
         HiggsCodec(tiny_higgs_codec.config(), tensors)

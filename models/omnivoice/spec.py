@@ -1,0 +1,134 @@
+"""OmniVoice: 646 languages, with a cloned, designed or self-chosen voice."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from ...core.errors import Refused
+from ...core.languages import Language
+from ...core.spec import Licence, ModelSpec, Params, Source, slider
+from .design import parse_instruct
+from .duration import FRAME_RATE, estimate_frames, frames_in
+from .languages import LANGUAGES
+from .text import MARKER, TAG, TAGS, with_end_mark
+
+RATE = 24_000
+STEP_PRESETS = {"Fast": 16, "Best": 32}
+# Pronunciation marks are all capitals, and pauses are the app's own.
+LOOKS_LIKE_A_TAG = re.compile(r"\[(?![Pp]ause)[A-Za-z][a-z_-]{2,}\]")
+
+
+def _field(default: Any, label: str, bounds: tuple[float, float], offered: tuple[float, float, float]) -> Any:
+    """`label` is the title, a colon and the help."""
+    title, description = label.split(": ", 1)
+    low, high = bounds
+    return Field(
+        default, ge=low, le=high, title=title, description=description, json_schema_extra=slider(*offered)
+    )
+
+
+class OmniVoiceParams(Params):
+    instruct: str | None = Field(
+        None, title="Voice design", description="Traits of the voice, such as 'female, low pitch, whisper'."
+    )
+    speed: float = _field(
+        1.0, "Speed: Above 1 is faster than the voice's own pace.", (0.01, 100), (0.5, 1.5, 0.05)
+    )
+    duration: float | None = Field(
+        None, gt=0, le=86_400, title="Exact length", description="Seconds to fill, in place of the speed."
+    )
+    num_step: int = _field(32, "Steps: More steps sound cleaner and take longer.", (1, 10_000), (4, 64, 1))
+    guidance_scale: float = _field(
+        2.0, "Guidance: How closely to follow text and voice.", (0, 1e3), (0, 4, 0.1)
+    )
+    position_temperature: float = _field(
+        5.0, "Variety: At 0, the seed changes little.", (0, 1e3), (0, 10, 0.5)
+    )
+    class_temperature: float = _field(
+        0.0, "Sound variety: 0 takes the likeliest sound.", (0, 1e3), (0, 2, 0.05)
+    )
+    layer_penalty_factor: float = _field(
+        5.0, "Coarse first: Higher settles detail later.", (0, 1e3), (0, 10, 0.5)
+    )
+    t_shift: float = _field(0.1, "Time shift: Lower takes smaller first steps.", (1e-4, 1e3), (0.05, 1, 0.05))
+    denoise: bool = Field(True, title="Clean the voice", description="Leave out the recording's noise.")
+    preprocess_prompt: bool = Field(True, title="Trim the recording", description="Shorten its silences.")
+    postprocess_output: bool = Field(True, title="Trim the speech", description="Shorten its silences.")
+    audio_chunk_threshold: float = _field(30.0, "Split above: Seconds made in one go.", (0, 1e6), (10, 60, 1))
+    audio_chunk_duration: float = _field(15.0, "Split into: Seconds in each part.", (0.04, 1e6), (5, 30, 1))
+    pad_duration: float = _field(0.1, "Padding: Seconds of silence at each end.", (0, 60), (0, 0.5, 0.01))
+    fade_duration: float = _field(0.1, "Fade: Seconds of fade at each end.", (0, 60), (0, 0.5, 0.01))
+
+    @field_validator("instruct")
+    @classmethod
+    def _in_vocabulary(cls, instruct: str | None) -> str | None:
+        parse_instruct(instruct or "")
+        return instruct
+
+
+def estimate_seconds(
+    text: str,
+    params: OmniVoiceParams,
+    reference_text: str | None = None,
+    reference_seconds: float | None = None,
+) -> float:
+    """The length of the speech, before its silences are trimmed and its ends padded."""
+    if params.duration:
+        return frames_in(params.duration) / FRAME_RATE
+    transcript = with_end_mark(reference_text or "", raw=False)
+    return estimate_frames(text, transcript, (reference_seconds or 0) * FRAME_RATE, params.speed) / FRAME_RATE
+
+
+@dataclass(frozen=True, kw_only=True)
+class OmniVoiceSpec(ModelSpec[OmniVoiceParams]):
+    def find_language(self, wanted: str, raw: bool = False) -> Language | None:
+        if raw:  # an exact id or a name; anything else gives the model no hint
+            matches = (it for it in self.languages if wanted == it.id or wanted.lower() == it.name.lower())
+            return next(matches, None)
+        return None if wanted.strip().lower() in ("auto", "none") else super().find_language(wanted)
+
+    def check_line(self, text: str, references: int, params: OmniVoiceParams, raw: bool = False) -> None:
+        if not raw and (stray := MARKER.search(text) or LOOKS_LIKE_A_TAG.search(TAG.sub(" ", text))):
+            known = " ".join(tag.text for tag in self.tags)
+            raise Refused(f"{self.name} has no tag {stray[0]}. Remove it, or use one of: {known}.")
+
+    def params_for_part(self, params: OmniVoiceParams, share: float) -> OmniVoiceParams:
+        if params.duration is None:
+            return params
+        return params.model_copy(update={"duration": max(params.duration * share, 1 / FRAME_RATE)})
+
+
+OMNIVOICE = OmniVoiceSpec(
+    id="omnivoice",
+    family="omnivoice",
+    name="OmniVoice",
+    purpose="Speaks 646 languages in a cloned voice or one that you design.",
+    params=OmniVoiceParams,
+    checkpoint=Source(
+        "k2-fsa/OmniVoice",
+        "c5fdb5ccb189668d56333f77ba2629f4cd7535f4",
+        ("*.json", "*.safetensors", "audio_tokenizer/LICENSE"),
+        3_267_448_405,
+    ),
+    licence=Licence(
+        "CC-BY-NC",
+        "For non-commercial use only, with credit. Its codec is under the Boson Higgs Audio 2 Community License.",
+        "https://huggingface.co/k2-fsa/OmniVoice",
+        "OmniVoice by k2-fsa, with Boson AI's Higgs Audio 2 tokenizer.",
+    ),
+    weights=612_577_280,
+    fixed_memory=2_000_000_000,  # the codec in float32, and the activations of encoding a reference
+    sample_rate=RATE,
+    frame_rate=FRAME_RATE,
+    codebooks=8,
+    languages=LANGUAGES,
+    tags=TAGS,
+    needs_transcript=True,
+    streams=False,
+    passage_chars=250,
+    max_batch=4,
+    enrol_params=("preprocess_prompt",),
+)
+SPECS: tuple[ModelSpec, ...] = (OMNIVOICE,)

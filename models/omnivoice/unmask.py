@@ -1,0 +1,102 @@
+"""Masked diffusion: a grid of codes starts masked, and each step reveals the surest cells for good.
+
+Nothing here waits for the device: how many cells a step reveals is known beforehand.
+"""
+
+import math
+from collections.abc import Sequence
+
+import mlx.core as mx
+import numpy as np
+
+from ...blocks.packed import packed_pass
+from .network import Network
+from .spec import OmniVoiceParams
+
+SAMPLED_SHARE = 0.1  # of the codes, the likeliest
+
+
+def schedule(cells: int, steps: int, shift: float) -> list[int]:
+    """Cells revealed at each step. The times are rounded as the publisher's float32 `linspace` is."""
+    index, stride = np.arange(steps + 1), float(np.float32(1 / steps))
+    even = np.where(index < (steps + 1) // 2, stride * index, 1 - stride * (steps - index)).astype(np.float32)
+    times = shift * even / (1 + (shift - 1) * even)
+    counts = np.ceil(cells * np.diff(times.astype(np.float64))).clip(0)
+    revealed = np.minimum(counts.cumsum(), cells).astype(int)
+    return np.diff([0, *revealed[:-1], cells]).tolist()
+
+
+class Grid:
+    """One pass of one line. `prompt` [positions, hidden] is all that stands before its frames."""
+
+    def __init__(
+        self, network: Network, prompt: mx.array, frames: int, params: OmniVoiceParams, key: mx.array
+    ) -> None:
+        self.network, self.prompt, self.params, self.key = network, prompt, params, key
+        self.mask = network.audio.audio_mask_id
+        self.codes = mx.full((frames, network.audio.num_audio_codebook), self.mask, mx.int32)
+        self.counts = [n for n in schedule(self.codes.size, params.num_step, params.t_shift) if n]
+        self.step = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self.step == len(self.counts)
+
+    @property
+    def positions(self) -> int:
+        return len(self.prompt) + 2 * len(self.codes)
+
+    def sequences(self) -> list[mx.array]:
+        """The frames after their prompt and, for guidance, without it."""
+        frames = self.network.embed_audio(self.codes)
+        prompted = mx.concatenate([self.prompt, frames])
+        if not self.params.guidance_scale:
+            return [prompted]
+        # With every cell masked and no prompt, all frames come out alike.
+        return [prompted, frames if self.step else frames[:1]]
+
+    def reveal(self, states: Sequence[mx.array]) -> None:
+        """Take one step, from the frames' final states in each of `sequences`."""
+        hidden, scale = states[0].astype(mx.float32), self.params.guidance_scale
+        if scale:  # the head is linear, so guiding its input guides the logits
+            hidden = (1 + scale) * hidden - scale * states[1].astype(mx.float32)
+        logits = self.network.logits(hidden)
+        allowed = mx.where(mx.arange(logits.shape[-1]) == self.mask, -mx.inf, logits)
+        chosen, masked = self._choose(allowed).astype(mx.int32), self.codes == self.mask
+        if self.step < len(self.counts) - 1:
+            # The mask's own probability stays in the normaliser, as the publisher has it.
+            masked &= self._surest(allowed.max(axis=-1) - mx.logsumexp(logits, axis=-1), masked)
+        self.codes = mx.where(masked, chosen, self.codes)
+        self.step += 1
+
+    def uniform(self, shape: tuple[int, ...]) -> mx.array:
+        self.key, key = mx.random.split(self.key)
+        return mx.random.uniform(shape=shape, key=key)
+
+    def _choose(self, logits: mx.array) -> mx.array:
+        if self.params.class_temperature:
+            floor = mx.topk(logits, math.ceil(SAMPLED_SHARE * logits.shape[-1])).min(axis=-1, keepdims=True)
+            logits = mx.where(logits < floor, -mx.inf, self._noisy(logits, self.params.class_temperature))
+        return logits.argmax(axis=-1)
+
+    def _surest(self, confidence: mx.array, masked: mx.array) -> mx.array:
+        scores = confidence - self.params.layer_penalty_factor * mx.arange(masked.shape[1])
+        if self.params.position_temperature:
+            scores = self._noisy(scores, self.params.position_temperature)
+        count = self.counts[self.step]
+        surest = mx.zeros(masked.size, mx.bool_)
+        surest[mx.argpartition(mx.where(masked, -scores, mx.inf).flatten(), count - 1)[:count]] = True
+        return surest.reshape(masked.shape)
+
+    def _noisy(self, scores: mx.array, temperature: float) -> mx.array:
+        """Ranks as scores / temperature + Gumbel noise does, and cannot overflow."""
+        return scores - temperature * mx.log(1e-10 - mx.log(self.uniform(scores.shape) + 1e-10))
+
+
+def advance(network: Network, grids: Sequence[Grid]) -> None:
+    """One step of every grid, in one pass through the network. They may be at different steps."""
+    inputs = [grid.sequences() for grid in grids]
+    wanted = [min(len(grid.codes), len(it)) for grid, own in zip(grids, inputs, strict=True) for it in own]
+    states = iter(packed_pass(network.llm, [sequence for own in inputs for sequence in own], wanted))
+    for grid, own in zip(grids, inputs, strict=True):
+        grid.reveal([next(states) for _ in own])
