@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import mlx.core as mx
+import numpy as np
 
 SPARE = 128  # positions allocated ahead in a running batch
 
@@ -82,3 +83,26 @@ class KVCache:
             ]
             self.arrays[index] = mx.concatenate([part for part in parts if part.size], axis=2)
         return self.arrays[index][:, :, : self.end]
+
+
+class PrefixStore:
+    """The caches of recently used prompt openings, within a budget of bytes.
+
+    The key is the opening's whole rows, codes included: token ids alone look the same for every voice.
+    """
+
+    def __init__(self, budget: int = 512 << 20) -> None:
+        self.budget = budget
+        self._caches: dict[tuple[tuple[int, ...], bytes], KVCache] = {}  # least recently used first
+
+    def find(self, opening: np.ndarray) -> KVCache | None:
+        cache = self._caches.pop((opening.shape, opening.tobytes()), None)
+        if cache:
+            self.add(opening, cache)
+        return cache
+
+    def add(self, opening: np.ndarray, cache: KVCache) -> None:
+        if cache.nbytes <= self.budget:
+            self._caches[opening.shape, opening.tobytes()] = cache.fork()
+        while sum(kept.nbytes for kept in self._caches.values()) > self.budget:
+            del self._caches[next(iter(self._caches))]

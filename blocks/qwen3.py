@@ -150,6 +150,12 @@ class Qwen3(nn.Module):
         self.layers = [_Layer(config) for _ in range(config.num_hidden_layers)]
         self.norm = nn.RMSNorm(config.hidden_size, config.rms_norm_eps)
 
+    @property
+    def bytes_per_position(self) -> int:
+        """Of its cache."""
+        config = self.config
+        return 2 * len(self.layers) * config.num_key_value_heads * config.head_dim * self.norm.weight.itemsize
+
     def __call__(self, x: mx.array, cache: KVCache) -> mx.array:
         """Causal: `x` follows what the cache holds. Start with `KVCache(batch)`."""
         shared = _Pass(*cache.advance(x.shape[1]))

@@ -1,0 +1,205 @@
+"""The one decode loop. Lines join and leave a running batch, and a step is always in flight."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import mlx.core as mx
+import numpy as np
+import psutil
+
+from ..core.errors import Refused
+from ..core.speech import Chunk, Codes, Ending, Event, Feed, Progress, Rejected
+from .architecture import Architecture, State, Utterance
+from .cache import KVCache, PrefixStore
+from .qwen3 import Qwen3
+
+PREFILL_PIECE = 512  # positions; bounds both memory and the wait for a cancel
+JOIN_AT_ONCE = 4  # lines a step, so that a long queue does not hold up the first sound
+CACHE_SHARE = 0.5  # of free memory; the codec and the activations need the rest
+LONGEST_CHUNK = 5  # times `later_chunk`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoder:
+    """Keep one with each loaded model: it remembers the prompts of recent voices."""
+
+    backbone: Qwen3
+    context: int  # positions, prompt included
+    max_batch: int
+    first_chunk: int  # frames of a line's first push to its stream, counting those that it holds back
+    later_chunk: int  # what pushes grow to for a line alone; in a batch they grow further
+    prefixes: PrefixStore = field(default_factory=PrefixStore)
+
+    def speak(self, feed: Feed, architecture: Architecture[Any]) -> Generator[Event, None, None]:
+        """`SpeechModel.speak`. `Ending.codes` joins all that the line's `Utterance.read` gave."""
+        for event in _Batch(self, feed, architecture).run():
+            if not feed.is_dropped(event.line):
+                yield event
+
+
+def free_memory() -> int:
+    device = mx.device_info()
+    total = device.get("max_recommended_working_set_size") or device.get("total_memory")
+    return int(total) - mx.get_active_memory() if total else psutil.virtual_memory().available
+
+
+@dataclass(eq=False)
+class _Row:
+    id: int
+    utterance: Utterance
+    random: np.random.Generator  # the line's own, so that its draws do not depend on its neighbours
+    frames: list[Codes] = field(default_factory=list)
+    made: int = 0
+    sent: int = 0
+
+
+@dataclass
+class _Part:
+    """Rows that are ready to draw, with what the device holds for them."""
+
+    rows: list[_Row]
+    cache: KVCache
+    hidden: mx.array
+    state: State
+
+
+class _Batch:
+    def __init__(self, decoder: Decoder, feed: Feed, architecture: Architecture[Any]) -> None:
+        self.decoder, self.feed, self.architecture = decoder, feed, architecture
+        self.rows: list[_Row] = []
+        self.cache, self.inputs, self.state = KVCache(), mx.zeros(0), ()
+        self.waiting: _Row | None = None  # taken from the feed, but short of memory so far
+
+    def run(self) -> Iterator[Event]:
+        in_flight = None
+        while True:
+            self._retire()
+            joining = yield from self._admit()
+            launched = self._launch(joining) if self.rows or joining else None
+            if in_flight:
+                rows, drawn = in_flight
+                for row, values in zip(rows, np.array(drawn), strict=True):  # the one wait of a step
+                    yield from self._read(row, values)
+            elif not launched:
+                return
+            in_flight = launched
+
+    def _retire(self) -> None:
+        kept = [
+            index
+            for index, row in enumerate(self.rows)
+            if row.utterance.launched < row.utterance.limit and not self.feed.is_dropped(row.id)
+        ]
+        if not kept:
+            self.rows, self.cache = [], KVCache()
+        elif len(kept) < len(self.rows):
+            index = mx.array(kept)
+            self.rows = [self.rows[row] for row in kept]
+            self.inputs, self.state = self.inputs[index], tuple(array[index] for array in self.state)
+            self.cache.keep(kept)
+
+    def _admit(self) -> Generator[Event, None, list[_Part]]:
+        joining: list[_Part] = []
+        while len(joining) < min(JOIN_AT_ONCE, self.decoder.max_batch - len(self.rows)):
+            row = self.waiting or (yield from self._take())
+            if row is None:
+                break
+            others = self.rows + [part.rows[0] for part in joining]
+            if others and not self.feed.is_dropped(row.id) and not self._fits([*others, row]):
+                self.waiting = row
+                break
+            self.waiting = None
+            if part := (yield from self._prefill(row)):
+                joining.append(part)
+        return joining
+
+    def _take(self) -> Generator[Event, None, _Row | None]:
+        context = self.decoder.context
+        while line := self.feed.take():
+            try:
+                utterance = self.architecture.begin(line)
+                room = context - len(utterance.prompt)
+                if room < min(utterance.limit, context // 8):
+                    raise Refused(
+                        f"The text and its references fill {len(utterance.prompt):,} of the model's {context:,} "
+                        "positions, which leaves too few for speech. Use less text or a shorter reference."
+                    )
+            except Refused as error:
+                yield Rejected(line.id, str(error))
+            else:
+                utterance.limit = min(utterance.limit, room)
+                return _Row(line.id, utterance, np.random.default_rng(line.seed % 2**64))
+        return None
+
+    def _fits(self, rows: list[_Row]) -> bool:
+        longest = max(len(row.utterance.prompt) + row.utterance.limit for row in rows)
+        needed = len(rows) * longest * self.decoder.backbone.bytes_per_position
+        return needed <= CACHE_SHARE * (free_memory() + self.cache.nbytes)
+
+    def _prefill(self, row: _Row) -> Generator[Event, None, _Part | None]:
+        """The prompt is always cut at the same places, so a cached prefix changes not even the rounding."""
+        prompt, prefixes, hidden = row.utterance.prompt, self.decoder.prefixes, mx.zeros(0)
+        shared = min(row.utterance.shared, len(prompt) - 1)
+        cache = prefixes.find(prompt[:shared]) or KVCache()
+        while cache.end < len(prompt):
+            if self.feed.is_dropped(row.id):
+                return None
+            end = min(cache.end + PREFILL_PIECE, shared if cache.end < shared else len(prompt))
+            hidden = self.decoder.backbone(
+                self.architecture.embed_prompt(prompt[cache.end : end])[None], cache
+            )
+            if end < len(prompt):
+                mx.eval(cache.arrays)
+                if end == shared:
+                    prefixes.add(prompt[:shared], cache)
+                yield Progress(row.id, 0)
+        mx.async_eval(hidden)
+        return _Part([row], cache, hidden[:, -1], row.utterance.state)
+
+    def _launch(self, parts: list[_Part]) -> tuple[list[_Row], mx.array]:
+        if self.rows:
+            hidden = self.decoder.backbone(self.inputs[:, None], self.cache).squeeze(1)
+            parts.insert(0, _Part(self.rows, self.cache, hidden, self.state))
+        if len(parts) > 1 or not self.rows:
+            self.rows = [row for part in parts for row in part.rows]
+            self.cache = KVCache.merge([part.cache for part in parts])
+            self.state = tuple(
+                map(mx.concatenate, map(list, zip(*(part.state for part in parts), strict=True)))
+            )
+        hidden = mx.concatenate([part.hidden for part in parts])
+        parts.clear()  # so that the old caches are freed layer by layer as they are merged
+        chance = np.stack([row.random.random(self.architecture.draws, np.float32) for row in self.rows])
+        batch = [row.utterance for row in self.rows]
+        drawn, self.inputs, self.state = self.architecture.step(hidden, self.state, mx.array(chance), batch)
+        mx.async_eval(drawn, self.state, self.cache.arrays)
+        for utterance in batch:
+            utterance.launched += 1
+        return self.rows, drawn
+
+    def _read(self, row: _Row, values: np.ndarray) -> Iterator[Event]:
+        utterance = row.utterance
+        if len(utterance.rows) >= utterance.limit or self.feed.is_dropped(row.id):
+            return
+        utterance.rows.append(values)
+        frames = utterance.read()
+        row.frames.append(frames)
+        row.made += len(frames)
+        yield Progress(row.id, row.made)
+        if len(utterance.rows) >= utterance.limit:
+            parts = [self._push(row)] if row.made > row.sent else []
+            ending = Ending("stop" if utterance.stopped else "limit", np.concatenate(row.frames))
+            yield Chunk(row.id, np.concatenate([*parts, utterance.stream.finish()]), ending)
+        elif row.made - row.sent >= self._chunk_size(row) and len(samples := self._push(row)):
+            yield Chunk(row.id, samples)
+
+    def _chunk_size(self, row: _Row) -> int:
+        """Sound starts early; later pushes are rarer, since the whole batch waits for each of them."""
+        later = self.decoder.later_chunk
+        grown = min(min(row.sent, later) * max(len(self.rows), 1), LONGEST_CHUNK * later)
+        return grown or self.decoder.first_chunk
+
+    def _push(self, row: _Row) -> np.ndarray:
+        row.frames = [np.concatenate(row.frames)]
+        start, row.sent = row.sent, row.made
+        return row.utterance.stream.push(row.frames[0][start:])
