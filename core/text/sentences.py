@@ -1,0 +1,109 @@
+"""Where a text may be cut, and how long it takes to say, in any script."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+import regex
+import sentencex
+
+from .controls import ANGLE_TAG
+
+Span = tuple[int, int]
+
+# Time to say one character, in Latin letters.
+WEIGHTS = (
+    (regex.compile(r"[\p{Han}\p{Ethiopic}\p{Yi}\d]"), 3.0),
+    (regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]"), 2.25),
+    (regex.compile(r"[\p{Arabic}\p{Hebrew}\u0900-\u0dff\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"), 1.25),
+)
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+TAG = regex.compile(rf"{ANGLE_TAG}\p{{Latin}}{{0,8}}|\[[^\[\]]{{1,40}}\]|\[[A-Z012 ]{{1,170}}\]")
+PHRASE = regex.compile(
+    r"(?:\p{Sc} ?)?\d(?:\d|[.,:/ –-](?=\d)){0,30}(?: ?[%°\p{Sc}])?"  # a number
+    r"|\b\p{Lu}\p{Ll}{0,3}\. \w|\b\p{L}\.\p{L}\. \w"  # an abbreviation and the word that it belongs to
+)
+# Places to cut an over-long sentence, the best first. Each match ends at one.
+SEAMS = (
+    regex.compile(
+        r"[.!?…][\p{Pf}\p{Pe}\"']{0,3} (?!\p{Ll})|(?![.!?])\p{STerm}[\p{Pf}\p{Pe}]{0,3}+ ?+(?!\p{STerm})"
+    ),
+    regex.compile(r"[,;:)–—،؛] |[，、；：—།។](?![\p{Pf}\p{Pe}—]) ?"),
+    regex.compile(r"[ \u200b་]"),
+    regex.compile(r"[ะำๆ](?!\p{M})|.(?=[เ-ไເ-ໄ])|\p{Hiragana}(?=[\p{Han}\p{Katakana}])|[/-]"),
+)
+# Thai and Lao write some vowels as letters of their own, before or after the consonant.
+MID_SYLLABLE = regex.compile(r"(?<=[เ-ไເ-ໄั\u17d2\u1039])|(?=[ะาๆະາー\p{Po}\p{Pe}\p{Pf}])")
+ONE_WORD = regex.compile(rf"\W*+(?:[{UNSPACED}]{{0,3}}|[^\s{UNSPACED}]*+)\W*")
+
+
+def weight(text: str) -> float:
+    return sum(map(_weight, text))
+
+
+def is_one_word(text: str) -> bool:
+    return bool(ONE_WORD.fullmatch(text))
+
+
+def split_sentences(text: str, language: str | None, keep: Iterable[Span] = ()) -> list[str]:
+    """The pieces join to give `text` again. No cut falls inside a tag or a span of `keep`."""
+    closed = _inside([*keep, *(match.span() for match in TAG.finditer(text))])
+    cuts, position = [0], 0
+    for sentence in sentencex.segment(language or "en", text):
+        start = text.find(sentence.strip(), position)
+        if start > cuts[-1] and start not in closed and _starts_sentence(text, start):
+            cuts.append(start)
+        position = max(position, start + len(sentence.strip()))
+    return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+
+
+def cut(text: str, limit: float, keep: Iterable[Span] = ()) -> Iterator[str]:
+    """Pieces of at most `limit` that join to give `text` again. Only a tag or a grapheme may exceed it."""
+    tags = _inside(match.span() for match in TAG.finditer(text))
+    phrases = tags | _inside([*keep, *(match.span() for match in PHRASE.finditer(text))])
+    reach = [0.0, *accumulate(map(_weight, text))]
+    start = 0
+    while start < len(text) and (left := reach[-1] - reach[start]) > limit:
+        room = min(limit, 0.75 * left)  # leave the last piece more than a word
+        stop = bisect_right(reach, reach[start] + room) - 1
+        end = _seam(text, start, stop, phrases) or _between_letters(text, start, stop, phrases, tags)
+        yield text[start:end]
+        start = end
+    if start < len(text):
+        yield text[start:]
+
+
+def _starts_sentence(text: str, start: int) -> bool:
+    """Not within `example.Com`, and not at a closing mark or an accent."""
+    return not regex.match(r"[\p{M}\p{Pe}\p{STerm}\u200d]", text[start]) and not "!" <= text[start - 1] <= "?"
+
+
+def _seam(text: str, start: int, stop: int, closed: set[int]) -> int | None:
+    seams = [
+        [m.end() for m in seam.finditer(text, start, stop + 1) if m.end() <= stop and m.end() not in closed]
+        for seam in SEAMS
+    ]
+    # Punctuation counts only where it leaves a piece of some length; any space beats a cut inside a word.
+    far_enough = start + (stop - start) // 3
+    for ends, least in zip(seams, (far_enough, far_enough, start + 1, start + 1), strict=True):
+        if ends and ends[-1] > least:
+            return ends[-1]
+    return None
+
+
+def _between_letters(text: str, start: int, stop: int, phrases: set[int], tags: set[int]) -> int:
+    ends = [start + match.end() for match in regex.finditer(r"\X", text[start : stop + 200])]
+    allowed = [end for end in ends if end not in tags]
+    fitting = [end for end in allowed if end <= stop]
+    good = (end for end in reversed(fitting) if end not in phrases and not MID_SYLLABLE.match(text, end))
+    return next(good, None) or (fitting[-1] if fitting else (allowed or ends)[0])
+
+
+def _inside(spans: Iterable[Span]) -> set[int]:
+    return {position for start, end in spans for position in range(start + 1, end)}
+
+
+@lru_cache(maxsize=8192)
+def _weight(character: str) -> float:
+    return next((value for script, value in WEIGHTS if script.match(character)), 1.0)

@@ -1,0 +1,95 @@
+"""Split texts into words whose spelling is evened out, so that two that sound alike compare equal."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import regex
+from num2words import num2words
+
+from .numbers import spell_numbers
+
+TAG = regex.compile(r"<\|[^|<>]{0,80}\|>|\[(?:\p{L}[\w-]{0,30}|pause [\d. ]{1,8}m?s)\]", regex.IGNORECASE)
+SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+LETTER = rf"[[\p{{L}}\p{{N}}]--[{SPACELESS}]]"
+WORD = regex.compile(
+    rf"{LETTER}(?:{LETTER}|\p{{M}}|['’\p{{Cf}}](?={LETTER}))*|[\p{{L}}\p{{N}}]\p{{M}}*", regex.VERSION1
+)
+# Apostrophes, invisible marks, the dot of a folded İ, and the optional vowel signs of Hebrew and Arabic.
+UNSOUNDED = regex.compile(r"['’ʼ\p{Cf}\u0307\u0591-\u05c7\u0640\u064b-\u0652]")
+WHOLE_NUMBER = regex.compile(r"(?<!\S)[0-9]{2,12}(?=[.,;:!?]?(?!\S))")
+LETTERS_IN_A_WIDE_CHARACTER = 2.5  # each is a syllable
+
+BRITISH_ENDINGS = tuple(
+    (regex.compile(pattern), american)
+    for pattern, american in (
+        (r"(?<=...)our(?=(s|ed|ing|ful|ites?|able|hoods?|less)?$)", "or"),
+        (r"(?<=...[iy])s(?=(e[sdr]?|ing|ations?)$)", "z"),
+        (r"(?<=..[tb])re(?=s?$)", "er"),
+        (r"(?<=...e)ll(?=(ed|ing|ers?|ous)$)", "l"),
+        (r"(?<=(def|off|lic)en)c(?=es?$)", "s"),
+        (r"(?<=log)ue(?=s?$)|(?<=gram)me(?=s?$)", ""),
+    )
+)
+ENGLISH_VARIANTS = {"grey": "gray", "ok": "okay", "mr": "mister", "mrs": "missus", "dr": "doctor"}
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A word, or one character of a script without spaces."""
+
+    text: str  # with the punctuation and space after it
+    key: str  # what is compared
+
+
+def split_alike(first: str, second: str, language: str | None) -> tuple[list[Unit], list[Unit]]:
+    """Both texts without model tags, and with numbers spelt as the other text has them if it has."""
+    first, second = (unicodedata.normalize("NFC", TAG.sub(" ", text)) for text in (first, second))
+    if language:
+        first, second = _spell_like(first, second, language), _spell_like(second, first, language)
+    return _split(first, language), _split(second, language)
+
+
+def letters(text: str) -> float:
+    """How many Latin letters would take as long to say."""
+    wide = sum(unicodedata.east_asian_width(character) == "W" for character in text)
+    return len(text) + wide * (LETTERS_IN_A_WIDE_CHARACTER - 1)
+
+
+def _split(text: str, language: str | None) -> list[Unit]:
+    text = " ".join(text.split()) + " "
+    words = list(WORD.finditer(text))
+    cuts = [0, *(word.start() for word in words[1:]), len(text)]
+    units = (Unit(text[cuts[n] : cuts[n + 1]], _key(word[0], language)) for n, word in enumerate(words))
+    return [unit for unit in units if unit.key]
+
+
+def _key(word: str, language: str | None) -> str:
+    key = UNSOUNDED.sub("", unicodedata.normalize("NFKC", word).casefold()).replace("ё", "е")
+    if language not in ("en", None):
+        return key
+    for ending, american in BRITISH_ENDINGS:
+        key = ending.sub(american, key)
+    return ENGLISH_VARIANTS.get(key, key)
+
+
+def _spell_like(text: str, other: str, language: str) -> str:
+    def spelling(words: str) -> str:
+        return "".join(unit.key for unit in _split(words, language))
+
+    def as_in_other(number: regex.Match[str]) -> str:
+        return next((way for way in _readings(number[0], language) if spelling(way) in known), number[0])
+
+    known = spelling(other)
+    return spell_numbers(WHOLE_NUMBER.sub(as_in_other, text), language)
+
+
+def _readings(digits: str, language: str) -> Iterator[str]:
+    """1984 may be a count (with "and" or without), a year or a code."""
+    with suppress(NotImplementedError, OverflowError):
+        count = num2words(int(digits), lang=language)
+        yield from (count, count.replace(" and ", " "))
+        yield " ".join(num2words(int(digit), lang=language) for digit in digits)
+        if len(digits) == 4:
+            yield num2words(int(digits), lang=language, to="year")
