@@ -41,4 +41,4 @@ def packed_pass(model: Qwen3, sequences: Sequence[mx.array], wanted: Sequence[in
         ]
         x = add_product(x, attention.o_proj, mx.concatenate(mixed, axis=1).reshape(len(x), -1))
         x = layer.mlp(layer.post_attention_layernorm(x), residual=x)
-    return mx.split(model.norm(x), list(accumulate(wanted))[:-1])
+    return list(mx.split(model.norm(x), list(accumulate(wanted))[:-1]))

@@ -68,7 +68,7 @@ def remove_silence(samples: Samples, pause_ms: int, trail_ms: int, lead_ms: int 
     for start, end in _spans_of_sound(sound, pause_ms, SILENT):
         keep[max(0, start - pause_ms) : end + pause_ms] = True
     sound = _trim_start(_trim_start(sound[keep], lead_ms)[::-1], trail_ms)[::-1]
-    return sound.ravel().astype(np.float32) / 32768
+    return (sound.ravel() / 32768).astype(np.float32)
 
 
 def _cut_at_a_pause(samples: Samples) -> Samples:

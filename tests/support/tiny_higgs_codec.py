@@ -54,6 +54,8 @@ def build(folder, seed=0, dtype=mx.float32):
     """The codec as a folder of its own."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "config.json").write_text(json.dumps(config()))
+    extractor = {"feature_extractor_type": "DacFeatureExtractor", "sampling_rate": 24000, "hop_length": 960}
+    (folder / "preprocessor_config.json").write_text(json.dumps(extractor))
     weights = {name: tensor.astype(dtype) for name, tensor in tensors(seed).items()}
     mx.save_safetensors(str(folder / "model.safetensors"), weights, {"format": "pt"})
     return folder

@@ -9,7 +9,15 @@ from . import tiny_parts as parts
 LAYOUTS = ("publisher", "bfloat16", "mlx-audio", "rowwise-8bit", "rowwise-4bit")
 MARKERS = [
     f"<|{name}|>"
-    for name in ["denoise", "lang_start", "lang_end", "instruct_start", "instruct_end", "text_start", "text_end"]
+    for name in [
+        "denoise",
+        "lang_start",
+        "lang_end",
+        "instruct_start",
+        "instruct_end",
+        "text_start",
+        "text_end",
+    ]
 ]
 CODEBOOKS, CODES = 8, 1025
 
@@ -20,7 +28,7 @@ def config():
         "num_audio_codebook": CODEBOOKS,
         "audio_vocab_size": CODES,
         "audio_mask_id": CODES - 1,
-        "llm_config": parts.qwen3_config(parts.BYTES + len(MARKERS)),
+        "llm_config": parts.qwen3_config(CODES),  # the publisher looks codes up in the text table too
     }
 
 
@@ -43,6 +51,7 @@ def build(folder, seed=0, layout="publisher"):
     parts.write_tensors(folder, arrays)
     parts.write_json(folder / "config.json", config())
     parts.write_tokenizer(folder, MARKERS)
+    parts.write_json(folder / "tokenizer_config.json", {"tokenizer_class": "PreTrainedTokenizerFast"})
     tiny_higgs_codec.build(
         folder / "audio_tokenizer", seed, mx.bfloat16 if layout == "mlx-audio" else mx.float32
     )
