@@ -1,6 +1,7 @@
 """The places where a recording can be cut without splitting a word."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def find_gaps(activity: Activity, duration_s: float) -> list[Gap]:
     """In order, from the silence before the first word to that after the last."""
     stretches = activity.stretches
     gaps = [Gap(0.0, round(max(0.0, stretches[0][0] - LEAD_S), 2), 1.0)]
-    for (_, start), (end, _) in zip(stretches, stretches[1:], strict=False):
+    for (_, start), (end, _) in pairwise(stretches):
         split = start + (end - start) * TAIL_S / (LEAD_S + TAIL_S)
         cuts = round(min(start + TAIL_S, split), 2), round(max(end - LEAD_S, split), 2)
         gaps.append(Gap(*cuts, min(1.0, (end - start) / SURE_PAUSE_S)))

@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.error import FFmpegError
 
 from ..errors import Refused
 from ..speech import Audio
@@ -91,7 +92,7 @@ def _open_sound(path: Path) -> Generator[tuple[InputContainer, av.AudioStream], 
         try:
             with av.open(file, "r", options=OPTIONS, metadata_errors="ignore") as container:
                 yield container, _sound_track(container)
-        except (av.FFmpegError, OSError) as error:
+        except (FFmpegError, OSError) as error:
             raise Refused(DAMAGED if SIGNATURE.match(head) else NOT_AUDIO) from error
 
 
@@ -148,7 +149,7 @@ def _decode_frames(container: InputContainer, stream: av.AudioStream) -> Iterato
     for packet in container.demux(stream):
         try:
             frames = stream.decode(packet)
-        except av.FFmpegError:
+        except FFmpegError:
             bad += 1
             continue
         good += len(frames)

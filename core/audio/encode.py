@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import av
 import numpy as np
+from av.error import FFmpegError
 
 from ..speech import Samples
 
@@ -21,18 +22,20 @@ class Format:
     media_type: str
     container: str
     codec: str
-    bit_rate: int = 0  # for each channel
+    bit_rate: int = 0  # for the lossy formats
     options: Mapping[str, str] = field(default_factory=dict)
     rate: int | None = None  # set where the format fixes it
     mono: bool = False
+    gain: float = 1.0
 
 
 FORMATS = {
     "wav": Format(".wav", "audio/wav", "wav", "pcm_s16le"),
     "flac": Format(".flac", "audio/flac", "flac", "flac"),
-    "mp3": Format(".mp3", "audio/mpeg", "mp3", "libmp3lame", 128_000, {"id3v2_version": "3"}),
-    "opus": Format(".opus", "audio/ogg", "ogg", "libopus", 64_000, {"page_duration": "200000"}),
-    "aac": Format(".aac", "audio/aac", "adts", "aac", 96_000, {"write_id3v2": "1"}),
+    # LAME turns the sound down to 95 % at this bit rate. Windows reads no later version of the tags.
+    "mp3": Format(".mp3", "audio/mpeg", "mp3", "libmp3lame", 128_000, {"id3v2_version": "3"}, gain=1 / 0.95),
+    "opus": Format(".opus", "audio/ogg", "ogg", "libopus", 96_000, {"page_duration": "200000"}),
+    "aac": Format(".aac", "audio/aac", "adts", "aac", 128_000, {"write_id3v2": "1"}),
     "pcm": Format(".pcm", "audio/pcm", "s16le", "pcm_s16le", rate=24_000, mono=True),
 }
 FLOAT_WAV = Format(".wav", "audio/wav", "wav", "pcm_f32le")
@@ -58,8 +61,8 @@ class Encoder:
     ) -> None:
         self.rate, self.channels = rate, channels
         self._count = 0
-        self._floats = format is FLOAT_WAV
-        self._layout = f"{channels}c"
+        self._format = format
+        self._channels_out = 1 if format.mono else channels
         # "bitexact" leaves out library versions and random stream ids, so equal sound gives equal bytes.
         options = {"fflags": "+bitexact", "flush_packets": "1", **format.options}
         self._container = av.open(file, "w", format.container, container_options=options)
@@ -67,10 +70,10 @@ class Encoder:
         if title := " ".join("".join(c if c.isprintable() else " " for c in title[:200]).split()):
             self._container.metadata["title"] = title
         out_rate = _supported_rate(format.codec, format.rate or out_rate or rate)
-        layout = "mono" if format.mono else self._layout
+        layout = f"{self._channels_out}c"
         self._stream = cast(av.AudioStream, self._container.add_stream(format.codec, out_rate, layout=layout))
         if format.bit_rate:
-            self._stream.bit_rate = format.bit_rate * self._stream.channels
+            self._stream.bit_rate = format.bit_rate
         self._container.start_encoding()
 
     @property
@@ -80,8 +83,12 @@ class Encoder:
     def write(self, samples: Samples) -> None:
         if not len(samples):
             return
-        frame = av.AudioFrame("flt" if self._floats else "s16", self._layout, len(samples))
-        frame.planes[0].update(samples.astype(np.float32).tobytes() if self._floats else to_pcm16(samples))
+        if samples.size > self._channels_out * len(samples):
+            samples = samples.mean(1)
+        if self._format is not FLOAT_WAV:
+            samples = np.frombuffer(to_pcm16(samples), "<i2").reshape(samples.shape) / np.float32(32768)
+        frame = av.AudioFrame("flt", f"{self._channels_out}c", len(samples))
+        frame.planes[0].update((samples * self._format.gain).astype(np.float32).tobytes())
         frame.rate, frame.pts = self.rate, self._count
         self._count += len(samples)
         self._container.mux(self._stream.encode(frame))
@@ -91,7 +98,7 @@ class Encoder:
         self._container.close()
 
     def abandon(self) -> None:
-        with suppress(av.FFmpegError, OSError):
+        with suppress(FFmpegError, OSError):
             self._container.close()
 
 
