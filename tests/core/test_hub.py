@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import constants, snapshot_download
 
 from support.mock_hub import mock_hub
-from support.waiting import until
+from support.waiting import is_gone, until
 from voicebooth.core import download
 from voicebooth.core.download import Download
 from voicebooth.core.errors import ModelUnavailable
@@ -175,5 +175,5 @@ def test_a_download_dies_with_its_parent(hub, tmp_path):
         until(lambda: any(file.stat().st_size for file in debris(tmp_path)))
         [child] = psutil.Process(parent.pid).children()
         parent.kill()
-    until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+    until(lambda: is_gone(child))
     assert not debris(tmp_path)

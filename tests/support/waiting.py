@@ -1,5 +1,7 @@
 import time
 
+import psutil
+
 
 def until(condition, seconds=30):
     """The first true value of `condition()`."""
@@ -8,3 +10,11 @@ def until(condition, seconds=30):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
         time.sleep(0.02)
     return value
+
+
+def is_gone(process):
+    """An orphan stays a zombie where nothing reaps it, as in many containers."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
