@@ -1,0 +1,80 @@
+"""Higgs' network, and what it does at each step of the decode loop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import mlx.core as mx
+import numpy as np
+from mlx import nn
+
+from ...blocks.architecture import Rows, State, Utterance
+from ...blocks.delay import undelay
+from ...blocks.qwen3 import Qwen3, Qwen3Config
+from ...blocks.sampling import Sampler
+from ...codecs.higgs.codec import HiggsCodec
+from ...core.speech import Codes, Line
+from .fade import FadedStream
+from .prompt import AUDIO_ROW, BOC, EOC, Prompter, row_limit
+from .spec import CODEBOOKS, RATE, HiggsParams
+
+IDS = EOC + 1  # of each codebook
+
+
+class Network(nn.Module):
+    def __init__(self, config: Qwen3Config) -> None:
+        super().__init__()
+        self.backbone = Qwen3(config)
+        self.multimodal_embedding = nn.Embedding(CODEBOOKS * IDS, config.hidden_size)
+
+    def embed_codes(self, codes: mx.array) -> mx.array:
+        """[rows, codebooks] to [rows, hidden]."""
+        vectors = self.multimodal_embedding(codes + mx.arange(0, CODEBOOKS * IDS, IDS))
+        return vectors.astype(mx.float32).sum(axis=1).astype(vectors.dtype)
+
+    def logits(self, hidden: mx.array) -> mx.array:
+        return self.multimodal_embedding.as_linear(hidden).reshape(-1, CODEBOOKS, IDS)
+
+
+class HiggsUtterance(Utterance):
+    def read(self) -> Codes:
+        # The publisher ignores EOC in the first 8 rows, and stops once the last real frame is complete.
+        if len(self.rows) > CODEBOOKS and self.rows[-1][0] == EOC:
+            self.stop_after(CODEBOOKS - 2)
+        frames = undelay(self.rows[-CODEBOOKS:])
+        frames[frames >= BOC] = 0  # a stray marker is no entry of the codec's
+        return frames
+
+
+@dataclass(frozen=True)
+class HiggsArchitecture:
+    network: Network
+    prompter: Prompter
+    codec: HiggsCodec
+    params: HiggsParams
+    draws = CODEBOOKS
+
+    def begin(self, line: Line) -> HiggsUtterance:
+        params = self.params
+        prompt, shared = self.prompter.build(line)
+        stream = FadedStream(
+            self.codec.stream(), params.fade_in_ms * RATE / 1000, params.fade_out_ms * RATE / 1000
+        )
+        limit = params.max_new_tokens or row_limit(line)
+        return HiggsUtterance(prompt=prompt, shared=shared, limit=limit, stream=stream)
+
+    def embed_prompt(self, prompt: Rows) -> mx.array:
+        is_audio = prompt[:, 0] == AUDIO_ROW
+        text = self.network.backbone.embed_tokens(mx.array(np.where(is_audio, 0, prompt[:, 0])))
+        if not is_audio.any():
+            return text
+        return mx.where(mx.array(is_audio[:, None]), self.network.embed_codes(mx.array(prompt[:, 1:])), text)
+
+    def step(
+        self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[HiggsUtterance]
+    ) -> tuple[mx.array, mx.array, State]:
+        sampler = Sampler(self.params.temperature, self.params.top_k, self.params.top_p)
+        codes = sampler.draw(self.network.logits(hidden), chance)
+        too_early = np.arange(CODEBOOKS) > np.array([[utterance.launched] for utterance in batch])
+        if too_early.any():
+            codes = mx.where(mx.array(too_early), BOC, codes)
+        return codes, self.network.embed_codes(codes), state

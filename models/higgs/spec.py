@@ -1,0 +1,104 @@
+"""Higgs Audio v3: voice cloning with control tags."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from ...core.spec import Licence, ModelSpec, Params, Source, slider
+from .languages import LANGUAGES
+from .tags import TAGS, check_tags
+
+RATE = 24_000
+FRAME_RATE = 25
+CODEBOOKS = 8
+
+
+class HiggsParams(Params):
+    temperature: float = Field(
+        0.8,
+        ge=0,
+        title="Variety",
+        description="Higher is livelier and less steady. Very low values can make the speech run on.",
+        json_schema_extra=slider(0.1, 1.5, 0.05),
+    )
+    top_p: float = Field(
+        0.8,
+        gt=0,
+        le=1,
+        title="Range of choices",
+        description="The share of likely sounds to choose from. 1 allows them all.",
+        json_schema_extra=slider(0.1, 1, 0.05),
+    )
+    top_k: int = Field(
+        30,
+        ge=0,
+        title="Number of choices",
+        description="The most sounds to choose from at each step. 0 allows them all.",
+        json_schema_extra=slider(0, 200, 1),
+    )
+    max_new_tokens: int | None = Field(
+        None,
+        ge=CODEBOOKS,  # fewer rows complete no frame
+        title="Length limit",
+        description="The most steps for a passage, at 25 a second. Left empty, it follows the text.",
+    )
+    fade_in_ms: float = Field(
+        0,
+        ge=0,
+        title="Fade in",
+        description="Milliseconds of fade at the start of each passage.",
+        json_schema_extra=slider(0, 500, 5),
+    )
+    fade_out_ms: float = Field(
+        0,
+        ge=0,
+        title="Fade out",
+        description="Milliseconds of fade at the end of each passage.",
+        json_schema_extra=slider(0, 500, 5),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class HiggsSpec(ModelSpec[HiggsParams]):
+    def check_line(self, text: str, references: int, params: HiggsParams, raw: bool = False) -> None:
+        check_tags(text)
+
+
+HIGGS = HiggsSpec(
+    id="higgs",
+    family="higgs",
+    name="Higgs Audio v3",
+    purpose="Clones a voice from a short recording, with tags for emotion, pace and sounds.",
+    params=HiggsParams,
+    checkpoint=Source(
+        "bosonai/higgs-tts-3-4b",
+        "239f63fb7b02b1aa085f98d9efae5e35cc5523e8",
+        (
+            "config.json",
+            "tokenizer.json",
+            "*.safetensors",
+            "audio_tokenizer/config.json",
+            "LICENSE",
+            "NOTICE",
+        ),
+        9_321_303_942,
+    ),
+    licence=Licence(
+        "Boson Higgs TTS 3 Research and Non-Commercial License",
+        'Free for research and personal use, and for creators who credit "Boson AI\'s Higgs Audio"; production '
+        "use and hosting for others need a commercial licence. Cloning a person needs their explicit consent.",
+        "https://huggingface.co/bosonai/higgs-tts-3-4b/blob/main/LICENSE",
+        "Built with Higgs TTS 3 licensed from Boson AI USA, Inc.",
+    ),
+    weights=4_043_480_576,
+    fixed_memory=1_800_000_000,  # the codec in float32, one line's cache and the activations
+    sample_rate=RATE,
+    frame_rate=FRAME_RATE,
+    codebooks=CODEBOOKS,
+    languages=LANGUAGES,
+    tags=TAGS,
+    max_references=8,
+    passage_chars=300,
+    max_batch=24,
+)
+SPECS: tuple[ModelSpec, ...] = (HIGGS,)

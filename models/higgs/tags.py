@@ -1,0 +1,55 @@
+"""The control tags that Boson AI documents, in the tokenizer's order."""
+
+import re
+
+from rapidfuzz import fuzz, process, utils
+
+from ...core.errors import Refused
+from ...core.spec import Tag
+
+_EMOTIONS = """elation amusement enthusiasm determination pride contentment affection relief contemplation
+confusion surprise awe longing arousal anger fear disgust bitterness sadness shame helplessness"""
+_STYLES = ("singing", "shouting", "whispering")
+_SOUNDS = {
+    "cough": "Ahem",
+    "laughter": "Haha",
+    "crying": "Boohoo",
+    "screaming": "Aaah",
+    "burping": "Burp",
+    "humming": "Hmm",
+    "sigh": "Ahh",
+    "sniff": "Sff",
+    "sneeze": "Achoo",
+}
+_PROSODY = (
+    ("speed_very_slow", "Speed", "Very slow"),
+    ("speed_slow", "Speed", "Slow"),
+    ("speed_fast", "Speed", "Fast"),
+    ("speed_very_fast", "Speed", "Very fast"),
+    ("pitch_low", "Pitch", "Low pitch"),
+    ("pitch_high", "Pitch", "High pitch"),
+    ("pause", "Pause", "Short pause"),
+    ("long_pause", "Pause", "Long pause"),
+    ("expressive_high", "Expression", "More expressive"),
+    ("expressive_low", "Expression", "Less expressive"),
+)
+TAGS = (
+    *(Tag(f"<|emotion:{name}|>", "Emotion", name.capitalize(), leads=True) for name in _EMOTIONS.split()),
+    *(Tag(f"<|style:{name}|>", "Style", name.capitalize(), leads=True) for name in _STYLES),
+    *(Tag(f"<|sfx:{name}|>", "Sound", name.capitalize(), sound=sound) for name, sound in _SOUNDS.items()),
+    *(Tag(f"<|prosody:{name}|>", group, label, leads=group != "Pause") for name, group, label in _PROSODY),
+)
+# Also a tag that has lost a bar, which the model would read aloud.
+_TAG_LIKE = re.compile(r"<\|[^<>]*\|>|<\|?(?:emotion|style|sfx|prosody):[^<>]*>")
+
+
+def check_tags(text: str, place: str = "text") -> None:
+    """The tokenizer would turn other `<|...|>` into the prompt's own markers, or into words."""
+    known = [tag.text for tag in TAGS]
+    for found in _TAG_LIKE.findall(text):
+        if found not in known:
+            nearest = process.extract(found, known, scorer=fuzz.ratio, processor=utils.default_process)[0][0]
+            raise Refused(
+                f"The {place} has {found[:60]}, which is not a Higgs control tag. "
+                f"Remove it, or use a tag from the list: the nearest is {nearest}."
+            )
