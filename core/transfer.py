@@ -11,10 +11,9 @@ from dataclasses import asdict
 from typing import Any, ClassVar
 
 import httpx2
-from huggingface_hub import constants, errors, model_info, snapshot_download
-from huggingface_hub.hf_api import RepoSibling
+from huggingface_hub import HfApi, RepoFile, constants, errors, snapshot_download
 from huggingface_hub.utils import filter_repo_objects  # pyright: ignore[reportPrivateImportUsage]
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
 from .download import ANSWER_SECONDS, TRANSFER, DownloadStatus, no_answer, repo_folder, sweep
 from .errors import ModelUnavailable
@@ -40,10 +39,10 @@ def download(source: Source) -> int:
     """Returns the size of the whole source."""
     report(DownloadStatus("running", 0, source.size))
     # A large repository is slow to list with sizes, so this lighter question is the one with a deadline.
-    model_info(source.repo, revision=source.revision, timeout=ANSWER_SECONDS)
+    HfApi().model_info(source.repo, revision=source.revision, timeout=ANSWER_SECONDS)
     report(DownloadStatus("running", 0, source.size))
     files = wanted_files(source)
-    total = sum(file.size or 0 for file in files)
+    total = sum(file.size for file in files)
     sweep(source.repo)
     had = bytes_on_disk(source, files)
     check_space(source, total - had)
@@ -68,9 +67,12 @@ def download(source: Source) -> int:
     return total
 
 
-def wanted_files(source: Source) -> list[RepoSibling]:
-    listed = model_info(source.repo, revision=source.revision, files_metadata=True).siblings or []
-    files = list(filter_repo_objects(listed, allow_patterns=list(source.patterns), key=lambda f: f.rfilename))
+def wanted_files(source: Source) -> list[RepoFile]:
+    tree = HfApi().list_repo_tree(source.repo, revision=source.revision, recursive=True)
+    listed = (entry for entry in tree if isinstance(entry, RepoFile))
+    files = list(
+        filter_repo_objects(listed, allow_patterns=list(source.patterns), key=lambda file: file.path)
+    )
     if not files:
         raise ModelUnavailable(
             f"{source.repo} holds no file that matches {' or '.join(source.patterns)}. Check the name."
@@ -78,7 +80,7 @@ def wanted_files(source: Source) -> list[RepoSibling]:
     return files
 
 
-def bytes_on_disk(source: Source, files: list[RepoSibling]) -> int:
+def bytes_on_disk(source: Source, files: list[RepoFile]) -> int:
     blobs = repo_folder(source.repo) / "blobs"
     done = 0
     for file in files:
@@ -86,7 +88,7 @@ def bytes_on_disk(source: Source, files: list[RepoSibling]) -> int:
             copies = blobs.glob(f"{file.lfs.sha256 if file.lfs else file.blob_id}*")
             done += max((copy.stat().st_size for copy in copies), default=0)
         except FileNotFoundError:  # renamed into place just now
-            done += file.size or 0
+            done += file.size
     return done
 
 
@@ -154,8 +156,6 @@ def leave(source: Source) -> None:
 
 
 def main(source: Source) -> None:
-    # With the library's 10 MiB chunks a slow line would look stalled.
-    constants.DOWNLOAD_CHUNK_SIZE = 256 * 1024
     try:
         total = source.size if locate(source) else download(source)
     except BrokenPipeError:
@@ -171,4 +171,6 @@ if __name__ == "__main__":
     if action == "sweep":
         sweep(subject)
     else:
+        # With the library's 10 MiB chunks a slow line would look stalled.
+        constants.DOWNLOAD_CHUNK_SIZE = 256 * 1024
         main(Source(**json.loads(subject)))

@@ -14,7 +14,7 @@ elif [ -z "$redis_program" ]; then
 else
   no_private_redis=
   mkdir -m 700 "$redis_folder" 2>/dev/null
-  if [ -L "$redis_folder" ] || [ ! -O "$redis_folder" ]; then
+  if [ -z "$(find "$redis_folder" -prune -type d -user "$(id -u)")" ]; then
     echo "$redis_folder is not this user's own folder. Remove it, or set VOICEBOOTH_REDIS_URL." >&2
     exit 1
   fi

@@ -7,7 +7,7 @@ import re
 import secrets
 import time
 from dataclasses import asdict, dataclass, field, replace
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from urllib.parse import parse_qs, urlencode
 
@@ -21,7 +21,7 @@ from ..core.settings import Settings
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow; each page load renews it
 GUESSES = 10
 GUESS_SECONDS = 60
-PAGE = Template(files(__package__).joinpath("static/login.html").read_text(encoding="utf-8"))
+PAGE = Template((Path(__file__).parent / "static/login.html").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +11,7 @@ from huggingface_hub import constants, snapshot_download
 
 from support.mock_hub import mock_hub
 from support.waiting import is_gone, until
-from voicebooth.core import download
+from voicebooth.core import download, transfer
 from voicebooth.core.download import Download
 from voicebooth.core.errors import ModelUnavailable
 from voicebooth.core.hub import choose_source, disk_usage, fetch, locate, remove
@@ -29,8 +31,8 @@ def hub(monkeypatch, tmp_path):
         yield hub
 
 
-def plain_download(hub, source):
-    snapshot_download(source.repo, revision=source.revision, allow_patterns=source.patterns, endpoint=hub.url)
+def plain_download(source):
+    snapshot_download(source.repo, revision=source.revision, allow_patterns=source.patterns)
 
 
 def debris(cache):
@@ -73,26 +75,26 @@ def test_a_fetched_model_needs_no_network_again(hub):
 
 
 def test_part_of_a_model_is_not_located(hub):
-    plain_download(hub, replace(MODEL, patterns=("*.json",)))
+    plain_download(replace(MODEL, patterns=("*.json",)))
     assert locate(MODEL) is None
     assert locate(replace(MODEL, patterns=("nothing/*",))) is None
-    plain_download(hub, MODEL)
+    plain_download(MODEL)
     assert locate(MODEL)
     assert locate(replace(MODEL, revision="b" * 40)) is None
 
 
 def test_another_branch_does_not_stand_for_main(hub):
     commit = hub.publish(MODEL.repo, {"config.json": b"[]"}, branch="v2")
-    plain_download(hub, replace(MODEL, revision="v2"))
+    plain_download(replace(MODEL, revision="v2"))
     assert locate(replace(MODEL, revision="v2")) == locate(replace(MODEL, revision=commit)) is not None
     assert locate(MODEL) is None
 
 
 def test_voices_of_one_repository_come_and_go_separately(hub):
-    plain_download(hub, ANNA)
+    plain_download(ANNA)
     assert locate(BORIS) is None
     hub.publish(ANNA.repo, VOICES | {"README.md": b"main has moved on"})
-    plain_download(hub, BORIS)
+    plain_download(BORIS)
     assert (locate(ANNA) / "a/a.onnx").read_bytes() == b"anna"
     remove(ANNA)
     assert (locate(ANNA), disk_usage(ANNA)) == (None, 0)
@@ -102,14 +104,14 @@ def test_voices_of_one_repository_come_and_go_separately(hub):
 
 def test_a_cache_without_listings_vouches_only_for_exact_names(hub, tmp_path, monkeypatch):
     for source in (ANNA, MODEL):
-        plain_download(hub, source)
+        plain_download(source)
         shutil.rmtree(download.repo_folder(source.repo) / "trees")
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(shutil.move(tmp_path, f"{tmp_path}-unread")))
     assert locate(ANNA) and not locate(BORIS) and not locate(MODEL)
 
 
 def test_a_damaged_model_can_be_removed(hub):
-    plain_download(hub, MODEL)
+    plain_download(MODEL)
     (locate(MODEL) / "config.json").resolve().unlink()
     assert locate(MODEL) is None
     remove(MODEL)
@@ -121,28 +123,38 @@ def test_a_damaged_model_can_be_removed(hub):
     [
         ("refuse", MODEL, "refused.*403"),
         ("broken", MODEL, "503.*later"),
-        ("gated", MODEL, "gated.*hf auth login"),
-        ("silent", MODEL, "did not answer"),
         ("huge", MODEL, "GB of disk space"),
         (None, replace(MODEL, repo="acme/typo"), "no such model"),
         (None, replace(MODEL, revision="v9"), "no revision 'v9'"),
         (None, replace(ANNA, patterns=("c/c.onnx",)), "no file that matches c/c.onnx"),
     ],
 )
-def test_a_failure_names_its_cause(hub, monkeypatch, fault, source, cause):
-    monkeypatch.setattr(download, "ANSWER_SECONDS", 0.5 if fault == "silent" else 5)
+def test_a_failure_names_its_cause(hub, capsys, fault, source, cause):
     hub.fault = fault
-    with pytest.raises(ModelUnavailable, match=cause):
-        fetch(source)
+    assert re.search(cause, failure_of(source, capsys))
 
 
-def test_no_network_is_named(hub, monkeypatch):
+def failure_of(source, capsys):
+    transfer.main(source)
+    return json.loads(capsys.readouterr().out.splitlines()[-1])["error"]
+
+
+def test_no_network_is_named(hub, monkeypatch, capsys):
     hub.shutdown()
     hub.server_close()
-    with pytest.raises(ModelUnavailable, match="cannot be reached"):
-        fetch(MODEL)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    with pytest.raises(ModelUnavailable, match="HF_HUB_OFFLINE"):
+    assert "cannot be reached" in failure_of(MODEL, capsys)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert "HF_HUB_OFFLINE" in failure_of(MODEL, capsys)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("gated", "gated.*hf auth login"), ("silent", "did not answer")]
+)
+def test_fetch_raises_the_cause(hub, monkeypatch, fault, cause):
+    if fault == "silent":
+        monkeypatch.setattr(download, "ANSWER_SECONDS", 0)
+    hub.fault = fault
+    with pytest.raises(ModelUnavailable, match=cause):
         fetch(MODEL)
 
 

@@ -63,12 +63,13 @@ class Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def listing(self, route, commit, files):
+        if route.re is INFO:  # without sizes, as mirrors give it
+            return {"id": route["repo"], "sha": commit, "siblings": [{"rfilename": name} for name in files]}
         scale = 10**12 if self.server.fault == "huge" else 1
-        rows = [(name, len(content) * scale, digest(content)) for name, content in files.items()]
-        if route.re is TREE:
-            return [{"type": "file", "path": name, "size": size, "oid": oid} for name, size, oid in rows]
-        siblings = [{"rfilename": name, "size": size, "blobId": oid} for name, size, oid in rows]
-        return {"id": route["repo"], "sha": commit, "siblings": siblings}
+        return [
+            {"type": "file", "path": name, "size": len(content) * scale, "oid": digest(content)}
+            for name, content in files.items()
+        ]
 
     def answer(self, status, headers=None, body=b""):
         self.send_response(status)
@@ -99,6 +100,9 @@ def mock_hub(monkeypatch, cache):
             monkeypatch.setenv(name, value)
         monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(cache))
+        file_urls = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", file_urls)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
         try:
             yield hub
         finally:
