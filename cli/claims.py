@@ -5,6 +5,9 @@ import fcntl
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from ..core.errors import Refused
 from ..core.network import own_address, url_for
@@ -35,7 +38,20 @@ def claim_data_folder(settings: Settings) -> Iterator[int]:
         serving.truncate(0)
         print(url_for(own_address(settings), settings), end="", file=serving, flush=True)
         fcntl.flock(tidying, fcntl.LOCK_EX)
+        _check_no_worker(folder)
         yield tidying.fileno()
+
+
+def _check_no_worker(folder: Path) -> None:
+    """One started by hand, or from the Procfile, has no supervisor to hold the first lock."""
+    try:
+        with FileLock(folder / "worker.lock", timeout=1):
+            pass
+    except Timeout:
+        raise Refused(
+            f"A voicebooth worker is already running on the data folder {folder}. "
+            "Stop it, or choose another folder with --data-dir."
+        ) from None
 
 
 def check_port(settings: Settings) -> None:

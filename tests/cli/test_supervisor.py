@@ -2,16 +2,16 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import psutil
 import pytest
+from filelock import FileLock
 
 from support import stand_in
-from support.waiting import is_gone, until
+from support.waiting import free_port, is_gone, until
 from voicebooth.cli import banner
 from voicebooth.cli.child import Child
 from voicebooth.cli.claims import check_port, claim_data_folder
@@ -26,8 +26,7 @@ needs_redis = pytest.mark.skipif(
 
 class Served:
     def __init__(self, folder, **environment):
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self.settings = Settings(data_dir=folder, port=spare.getsockname()[1], hang_seconds=2)
+        self.settings = Settings(data_dir=folder, port=free_port(), hang_seconds=2)
         self.log = folder / "output"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -129,6 +128,11 @@ def test_a_web_app_that_cannot_start_ends_the_run(serve, tmp_path):
     served = serve()
     assert served.process.wait(30) == 1
     assert served.log.read_text().count("web is broken") == 1
+
+
+def test_a_worker_started_by_hand_counts_as_a_first_start(tmp_path):
+    with FileLock(tmp_path / "worker.lock"), pytest.raises(Refused, match="worker is already running"):
+        claim_data_folder(Settings(data_dir=tmp_path)).__enter__()
 
 
 def test_a_data_folder_that_is_a_file_is_refused():

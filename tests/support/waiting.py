@@ -1,3 +1,6 @@
+"""For tests that start real processes."""
+
+import socket
 import time
 
 import psutil
@@ -18,3 +21,8 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
