@@ -1,6 +1,7 @@
 """Find where someone speaks, by how far each band rises over its own steady background."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -30,8 +31,11 @@ class Activity:
 
     def speech_seconds(self, start_s: float = 0.0, end_s: float = np.inf) -> float:
         """Time spent speaking, with the brief pauses inside a phrase."""
-        phrases = np.reshape(_bridge(list(self.stretches), SAME_PHRASE_S), (-1, 2))
-        return float(np.diff(np.clip(phrases, start_s, end_s)).sum())
+        return float(np.diff(np.clip(self._phrases, start_s, end_s)).sum())
+
+    @cached_property
+    def _phrases(self) -> NDArray[np.float64]:
+        return np.reshape(_bridge(list(self.stretches), SAME_PHRASE_S), (-1, 2))
 
 
 def find_speech(audio: Audio) -> Activity:

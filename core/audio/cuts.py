@@ -27,13 +27,18 @@ class Gap:
 def find_gaps(activity: Activity, duration_s: float) -> list[Gap]:
     """In order, from the silence before the first word to that after the last."""
     stretches = activity.stretches
-    gaps = [Gap(0.0, round(max(0.0, stretches[0][0] - LEAD_S), 2), 1.0)]
+    gaps = [Gap(0.0, round(max(0.0, stretches[0][0] - LEAD_S), 2), _pause_quality(stretches[0][0]))]
     for (_, start), (end, _) in pairwise(stretches):
         split = start + (end - start) * TAIL_S / (LEAD_S + TAIL_S)
         cuts = round(min(start + TAIL_S, split), 2), round(max(end - LEAD_S, split), 2)
-        gaps.append(Gap(*cuts, min(1.0, (end - start) / SURE_PAUSE_S)))
-    last = Gap(min(duration_s, round(stretches[-1][1] + TAIL_S, 2)), duration_s, 1.0)
+        gaps.append(Gap(*cuts, _pause_quality(end - start)))
+    end = stretches[-1][1]
+    last = Gap(min(duration_s, round(end + TAIL_S, 2)), duration_s, _pause_quality(duration_s - end))
     return [*sorted(gaps + _dips(activity), key=lambda gap: gap.end_cut_s), last]
+
+
+def _pause_quality(length_s: float) -> float:
+    return min(1.0, max(0.0, length_s / SURE_PAUSE_S))
 
 
 def _dips(activity: Activity) -> list[Gap]:

@@ -27,14 +27,25 @@ class Format:
     rate: int | None = None  # set where the format fixes it
     mono: bool = False
     gain: float = 1.0
+    least_rate: int = 0  # slower takes are raised to this, unless a rate is asked for
 
 
 FORMATS = {
     "wav": Format(".wav", "audio/wav", "wav", "pcm_s16le"),
     "flac": Format(".flac", "audio/flac", "flac", "flac"),
-    # LAME turns the sound down to 95 % at this bit rate. Windows reads no later version of the tags.
-    "mp3": Format(".mp3", "audio/mpeg", "mp3", "libmp3lame", 128_000, {"id3v2_version": "3"}, gain=1 / 0.95),
-    "opus": Format(".opus", "audio/ogg", "ogg", "libopus", 96_000, {"page_duration": "200000"}),
+    # LAME turns the sound down to 95 % at this bit rate, and at 22.05 kHz overshoots by up to 2 dB.
+    # Windows reads no later version of the tags.
+    "mp3": Format(
+        ".mp3",
+        "audio/mpeg",
+        "mp3",
+        "libmp3lame",
+        128_000,
+        {"id3v2_version": "3"},
+        gain=1 / 0.95,
+        least_rate=44_100,
+    ),
+    "opus": Format(".opus", "audio/ogg", "ogg", "libopus", 96_000, {"page_duration": "100000"}),
     "aac": Format(".aac", "audio/aac", "adts", "aac", 128_000, {"write_id3v2": "1"}),
     "pcm": Format(".pcm", "audio/pcm", "s16le", "pcm_s16le", rate=24_000, mono=True),
 }
@@ -48,7 +59,7 @@ def to_pcm16(samples: Samples) -> bytes:
 
 
 class Encoder:
-    """Writes to anything with `write`. Where that can also seek, the header gets the exact length."""
+    """Writes to a path, or to anything with `write`, where the header has to leave the length open."""
 
     def __init__(
         self,
@@ -69,7 +80,7 @@ class Encoder:
         self._container.metadata["comment"] = SYNTHETIC
         if title := " ".join("".join(c if c.isprintable() else " " for c in title[:200]).split()):
             self._container.metadata["title"] = title
-        out_rate = _supported_rate(format.codec, format.rate or out_rate or rate)
+        out_rate = _supported_rate(format.codec, format.rate or out_rate or max(rate, format.least_rate))
         layout = f"{self._channels_out}c"
         self._stream = cast(av.AudioStream, self._container.add_stream(format.codec, out_rate, layout=layout))
         if format.bit_rate:
@@ -109,13 +120,12 @@ def open_encoder(
     """The file appears complete or not at all."""
     partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("wb") as file:
-            encoder = Encoder(file, format, rate, channels, title, out_rate)
-            try:
-                yield encoder
-                encoder.finish()
-            finally:
-                encoder.abandon()
+        encoder = Encoder(str(partial.absolute()), format, rate, channels, title, out_rate)
+        try:
+            yield encoder
+            encoder.finish()
+        finally:
+            encoder.abandon()
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -20,6 +20,7 @@ WINDOW_S = 26.0
 WINDOWS = 3  # places that are tried before giving up, as a recording may open with music
 READINGS = 3  # excerpts of one window that are read, at most
 SENTENCE_REACH_S = 0.8  # how far off an estimated sentence end may be
+SURE_END, LIKELY_END = 1.5, 1.0  # a full stop inside a segment is often a comma with a long pause
 EDGE_LETTERS = 10
 
 SENTENCE_END = re.compile(r"(?<!\.\.)(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?؟۔।։።][\"'”’»)]*(?=\s|$)|[。！？]")
@@ -94,15 +95,14 @@ def _windows(gaps: list[Gap], activity: Activity) -> Iterator[list[Gap]]:
     starts = [index for index, gap in enumerate(gaps[:-1]) if gap.quality >= 0]
     if len(starts) < WINDOWS:
         starts = list(range(len(gaps) - 1))
-    heard_until_s = 0.0
     for part in range(WINDOWS):
-        share = starts[len(starts) * part // WINDOWS : math.ceil(len(starts) * (part + 1) / WINDOWS)]
-        fresh = [index for index in share if gaps[index].start_cut_s >= heard_until_s][:40]
-        if fresh:
-            first = max(fresh, key=lambda index: _window_score(gaps[index], activity))
-            start_s = gaps[first].start_cut_s
-            heard_until_s = start_s + WINDOW_S / 2
-            yield [gap for gap in gaps[first:] if gap.end_cut_s <= start_s + WINDOW_S]
+        if not starts:
+            return
+        early = starts[len(starts) * part // WINDOWS :][:40]
+        first = max(early, key=lambda index: _window_score(gaps[index], activity))
+        start_s = gaps[first].start_cut_s
+        yield [gap for gap in gaps[first:] if gap.end_cut_s <= start_s + WINDOW_S]
+        starts = [index for index in starts if abs(gaps[index].start_cut_s - start_s) > WINDOW_S / 2]
 
 
 def _window_score(gap: Gap, activity: Activity) -> float:
@@ -118,39 +118,41 @@ def _choose_within(
     if activity.speech_seconds(*window) < MIN_SPEECH_S:
         return None
     survey = transcribe(audio.between(*window))
-    if not _has_words(survey.text, MIN_SPEECH_S):
+    if not _has_words(survey.text, activity.speech_seconds(*window) / 2):
         return None
     sentences = [letters for part in SENTENCE_END.split(survey.text) if (letters := _letters(part))]
     fallback = None
     for span in _ranked_spans(_favour_sentence_ends(gaps, survey), activity)[:READINGS]:
         text = survey.text if span == window else transcribe(audio.between(*span)).text
-        if _has_words(text, activity.speech_seconds(*span)):
-            excerpt = Excerpt(*span, text.strip())
-            if len(sentences) < 2 or _is_whole_sentences(_letters(text), sentences):
-                return excerpt
-            fallback = fallback or excerpt
+        if not _has_words(text, activity.speech_seconds(*span)):
+            break
+        excerpt = Excerpt(*span, text.strip())
+        if len(sentences) < 2 or _is_whole_sentences(_letters(text), sentences):
+            return excerpt
+        fallback = fallback or excerpt
     return fallback
 
 
 def _favour_sentence_ends(gaps: list[Gap], survey: Transcript) -> list[Gap]:
     """Raise the quality of the gap at which each of Whisper's sentences most likely ends."""
-    likely = {gaps[0]} if gaps[0].quality == 1 else set()
-    for time_s in _sentence_ends(survey, gaps[0].start_cut_s):
+    bonus = {gaps[0]: SURE_END} if gaps[0].quality == 1 and not survey.text.strip()[0].islower() else {}
+    for time_s, weight in _sentence_ends(survey, gaps[0].start_cut_s):
         near = [gap for gap in gaps[1:] if gap.distance(time_s) <= SENTENCE_REACH_S]
         if near:
-            likely.add(max(near, key=lambda gap: gap.quality - gap.distance(time_s) / 2))
+            bonus[max(near, key=lambda gap: gap.quality - gap.distance(time_s) / 2)] = weight
     # Whisper puts a full stop wherever its window ends, so there only the pause counts.
     if gaps[-1].quality < 1:
-        likely.discard(gaps[-1])
-    return [replace(gap, quality=gap.quality + 1.5) if gap in likely else gap for gap in gaps]
+        bonus.pop(gaps[-1], None)
+    return [replace(gap, quality=gap.quality + bonus.get(gap, 0.0)) for gap in gaps]
 
 
-def _sentence_ends(survey: Transcript, offset_s: float) -> Iterator[float]:
-    """Inside a segment, the time is estimated from the share of characters."""
+def _sentence_ends(survey: Transcript, offset_s: float) -> Iterator[tuple[float, float]]:
+    """Times and weights. Inside a segment, the time is estimated from the share of characters."""
     for segment in survey.segments:
         text = segment.text.strip()
         for mark in SENTENCE_END.finditer(text):
-            yield offset_s + segment.start_s + (segment.end_s - segment.start_s) * mark.end() / len(text)
+            time_s = segment.start_s + (segment.end_s - segment.start_s) * mark.end() / len(text)
+            yield offset_s + time_s, SURE_END if mark.end() == len(text) else LIKELY_END
 
 
 def _ranked_spans(gaps: list[Gap], activity: Activity) -> list[Span]:
@@ -161,7 +163,7 @@ def _ranked_spans(gaps: list[Gap], activity: Activity) -> list[Span]:
         length_s = span[1] - span[0]
         if length_s > LONGEST_S or (speech_s := activity.speech_seconds(*span)) < MIN_SPEECH_S:
             continue
-        cuts = min(first.quality, 2.0) + min(last.quality, 2.0)
+        cuts = first.quality + last.quality
         idle_s = max(0.0, length_s - speech_s - 2.0)
         scores[span] = cuts - 0.06 * abs(speech_s - IDEAL_S) - 0.15 * idle_s - 4 * (length_s < SHORTEST_S)
     return sorted(scores, key=lambda span: -scores[span])
@@ -189,5 +191,5 @@ def _letters(text: str) -> str:
 
 
 def _clock(seconds: float) -> str:
-    minutes, tenths = divmod(round(seconds * 10), 600)
+    minutes, tenths = divmod(round(round(seconds, 1) * 10), 600)
     return f"{minutes}:{tenths / 10:04.1f}"

@@ -17,7 +17,7 @@ __all__ = ["FORMATS", "StreamEncoder", "export", "file_stem", "to_pcm16", "write
 
 BLOCK = 1 << 16
 STEM_CHARACTERS = 40  # at most 160 bytes, where file systems allow 255
-TAG = re.compile(r"<[^<>]{1,60}>|\[[^\[\]]{1,30}\]|['’]")
+TAG = re.compile(r"<[^<>]{1,60}>|\[[^\[\]]{1,30}\]")
 WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -62,7 +62,7 @@ class StreamEncoder:
 
 def file_stem(text: str) -> str:
     """The first words of a text, in their own script, as a name that every file system takes."""
-    text = TAG.sub("", unicodedata.normalize("NFKC", text[:2000])).lower()
+    text = re.sub("['’]", "", TAG.sub(" ", unicodedata.normalize("NFKC", text[:2000]))).lower()
     kept = (c if unicodedata.category(c)[0] in "LMN" and not "\ufe00" <= c <= "\ufe0f" else " " for c in text)
     stem = "-".join("".join(kept).split())
     if len(stem) > STEM_CHARACTERS:

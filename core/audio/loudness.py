@@ -7,28 +7,32 @@ from .activity import find_speech
 
 TARGET_LUFS = -16.0
 CEILING = 10 ** (-2.0 / 20)  # a decibel under -1 dBFS, as MP3 and Opus overshoot
-LOOK_AHEAD_S = 0.015  # longer than a pitch period, so the gain does not follow the waveform
-MOST_GAIN_DB = 45.0
-MOST_MAKE_UP_DB = 6.0  # for what the limiter takes away
-NOISE_LUFS = -35.0  # a steady sound under this is a noise floor
+LOOK_AHEAD_S = (
+    0.008  # held on both sides of a peak it spans a pitch period, so the gain does not follow the waveform
+)
+MOST_MAKE_UP_DB = 12.0  # for what the limiter takes away
+FLOOR_LUFS, STEADY_FLOOR_LUFS = -60.0, -35.0  # under these, any sound or a steady one is only a noise floor
+MOST_BIAS_LU = 0.35
 GATE_S = 0.4  # the meter's block
 
 
 def level(audio: Audio, pause_s: float = 0.0) -> Samples:
     """The samples at the target loudness, for a passage that is followed by `pause_s` of silence."""
     lufs = _loudness(audio, pause_s)
-    if not np.isfinite(lufs) or (lufs < NOISE_LUFS and not find_speech(audio).stretches):
+    if lufs < FLOOR_LUFS or (lufs < STEADY_FLOOR_LUFS and not find_speech(audio).stretches):
         return limit(audio)
     peaks = _true_peaks(audio.samples)
-    gain_db = min(TARGET_LUFS - lufs, MOST_GAIN_DB)
-    most_db = min(gain_db + MOST_MAKE_UP_DB, MOST_GAIN_DB)
-    samples = audio.samples
-    for _ in range(6):
+    most_db = TARGET_LUFS - lufs + MOST_MAKE_UP_DB
+    samples, gain_db, slope = audio.samples, 0.0, 1.0
+    # The harder the limiter works, the less loudness a decibel buys, so each step learns the slope.
+    for _ in range(8):
+        step_db = min((TARGET_LUFS - lufs) / slope, most_db - gain_db)
+        gain_db += step_db
         samples = _amplify(audio, peaks, 10 ** (gain_db / 20))
-        missing_db = TARGET_LUFS - _loudness(Audio(samples, audio.rate), pause_s)
-        if abs(missing_db) < 0.05 or gain_db >= most_db:
+        before, lufs = lufs, _loudness(Audio(samples, audio.rate), pause_s)
+        if abs(TARGET_LUFS - lufs) < 0.05 or abs(step_db) < 0.01:
             break
-        gain_db = min(gain_db + 1.2 * missing_db, most_db)
+        slope = np.clip((lufs - before) / step_db, 0.2, 1.0)
     return samples
 
 
@@ -52,7 +56,8 @@ def _loudness(audio: Audio, pause_s: float) -> float:
     lufs = meter.integrated_loudness(alone)
     if pause_s and audio.seconds > GATE_S:
         silence = round(min(pause_s, GATE_S) * audio.rate)
-        lufs = (lufs + meter.integrated_loudness(np.pad(samples, ((silence, silence), (0, 0))))) / 2
+        in_pauses = meter.integrated_loudness(np.pad(samples, ((silence, silence), (0, 0))))
+        lufs += np.clip((in_pauses - lufs) / 2, -MOST_BIAS_LU, MOST_BIAS_LU)
     return float(lufs)
 
 
