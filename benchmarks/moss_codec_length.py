@@ -12,14 +12,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from voicebooth.codecs.moss.codec import MossCodec  # pyright: ignore[reportMissingImports]
+from voicebooth.codecs.moss.codec import MossCodec
 
 # isort: split
 # After voicebooth, which loads a faster BLAS on Linux.
 import mlx.core as mx
 
 TINY_CODEC = Path(__file__).parents[1] / "tests" / "support" / "tiny_moss_codec.py"
-Given, Made = TypeVar("Given"), TypeVar("Made")
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 
 def measure(label: str, work: Callable[[Given], Made], given: Given) -> Made:

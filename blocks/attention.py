@@ -7,13 +7,15 @@ KeysValues = tuple[mx.array, mx.array]  # each [batch, heads, positions, head wi
 
 
 class Attention(nn.Module):
+    projection: type[nn.Linear] = nn.Linear
+
     def __init__(self, width: int, heads: int, key_bias: bool = True) -> None:
         super().__init__()
         self.heads = heads
-        self.q_proj = nn.Linear(width, width)
-        self.k_proj = nn.Linear(width, width, bias=key_bias)
-        self.v_proj = nn.Linear(width, width)
-        self.out_proj = nn.Linear(width, width)
+        self.q_proj = self.projection(width, width)
+        self.k_proj = self.projection(width, width, bias=key_bias)
+        self.v_proj = self.projection(width, width)
+        self.out_proj = self.projection(width, width)
 
     def __call__(self, x: mx.array) -> mx.array:
         """Every position of `x` [batch, positions, width] sees every other."""

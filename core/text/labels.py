@@ -14,7 +14,7 @@ _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?: ?[AaPp][Mm]\b)?"
 _DATE = r"\d{1,4}[./-]\d\d?[./-]\d{1,4},? "
 TIME = rf"[\[(]?(?:{_DATE})?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK})?[\])]?"
 _BEFORE = rf"(?:(?P<extra>\d{{1,4}})[.)] )?(?:(?P<extra>{TIME})(?: [-–|])?\s?)?"
-_NAME = r"(?P<name>\p{L}[\w.'’·・&#-]{0,24}(?: [\w.'’&#-]{1,24}){0,4}?)"
+_NAME = r"(?P<name>\p{L}[\w.'’·・&#/-]{0,24}(?: [\w.'’&#/-]{1,24}){0,4}?)"
 _AFTER = (
     rf"(?:\s?(?P<extra>{TIME})|\s?[(（\[](?P<direction>[^()（）\[\]]{{1,80}})[)）\]]"
     r"|, (?P<direction>\p{Ll}+(?:ing|ly)\b[\w ]{0,30})){0,3}"
@@ -28,11 +28,13 @@ STYLES = {
     name: regex.compile(_BEFORE + pattern)
     for name, pattern in {
         "tag": rf"(?:{SPEAKER_MARK.pattern}|[(（<](?P<name>{_NUMBERED})[)）>]|<v {_NAME}>)(?:{_AFTER}{_COLON})?",
+        "numbered": rf"(?P<name>{_NUMBERED})[:：]",
+        "footnote": r"\[(?P<name>[1-9])\]:?",
         "colon": rf"[\[【\"“]?{_NAME}[\]】\"”]?{_AFTER}{_COLON}",
         "timed": rf"{_NAME}\s(?:[-–] )?(?P<extra>{TIME})$",
         "screenplay": rf"{_NAME}{_AFTER}$",
         "bracket": rf"[\[【<]{_NAME}[\]】>]",
-        "dash": rf"{_NAME}{_AFTER}(?: ?[—–]| --? |\t|(?<=\p{{Lu}}{{2}})\. |(?=「))",
+        "dash": rf"{_NAME}{_AFTER}(?: ?[—–]|; | --? |\t|(?<=\p{{Lu}}{{2}})\. |(?=「))",
     }.items()
 }
 NUMBERED = regex.compile(_NUMBERED)
@@ -50,11 +52,13 @@ ASIDES = regex.compile(
     r"|thing|fact|problem|reason|result|point|idea|news|update|total|price|address|phone|tel|e-?mail|mailto|website"
     r"|link|first|second|third|finally|next|also|so|but|and|then|now|well|yes|no|ok|okay|look|listen|wait|this"
     r"|is|are|was|says?|said|asked|wrote|following|ingredients|option|translation|conclusion|short|again|today"
+    r"|honestly|actually|seriously|basically|anyway|besides|plus|however|meanwhile|imagine|consider|careful"
     r"|(?:mon|tues|wednes|thurs|satur|sun)day|hinweis|achtung|beispiel|remarque|attention|exemple|nota|ejemplo"
     r"|注意?|备注|例如|比如|提示|.*[说是])(?: \d+)?"
 )
-PARTICLES = frozenset(
-    "de del della di da do dos du la le van von der den bin ibn al el y the of and &".split()
+PARTICLE = regex.compile(r"d[aeiou]|del|della|dos|l[ae]|v[ao]n|de[rn]|bin|ibn|[ae]l|y|the|of|and")
+SENTENCE_WORD = regex.compile(
+    r"(?i)\b(?:i|you|we|he|she|it|they|me|my|your|our|is|are|was|were|here|there|this|that|what|why|how|let)\b"
 )
 CLOSED = regex.compile(r"(?r)(?:[\p{STerm}…—\])）][\p{Pf}\p{Pe}\"'“]*|^)$")
 
@@ -85,7 +89,7 @@ def read_label(line: str, style: str) -> Label | None:
     match = STYLES[style].match(line)
     if not match:
         return None
-    name = match["name"]
+    name = f"S{match['name']}" if style == "footnote" else match["name"]
     if speaker_number(name) is not None:
         name = unicodedata.normalize("NFKC", name)
         name = name.upper() if regex.match(r"s\d", name) else name
@@ -110,15 +114,21 @@ def is_plain_name(label: Label) -> bool:
     words = label.name.split()
     if label.name.lower() == label.name.upper():  # a script without capitals
         return len(words) <= 2 and len(label.name) <= 20
-    return not words[0].islower() and all(not word.islower() or word in PARTICLES for word in words)
+    return not words[0].islower() and all(not word.islower() or PARTICLE.fullmatch(word) for word in words)
 
 
 def find_labels(lines: Sequence[str]) -> list[Label | None]:
     """The speaker's label of each line that has one."""
-    usual = _vetted(lines, [read_label(line, "tag") or read_label(line, "colon") for line in lines])
+    usual = _vetted(
+        lines,
+        [
+            read_label(line, "tag") or read_label(line, "numbered") or read_label(line, "colon")
+            for line in lines
+        ],
+    )
     others = [
         [_checked(read_label(line, style), lines, row) for row, line in enumerate(lines)]
-        for style in ("timed", "screenplay", "bracket", "dash")
+        for style in ("timed", "screenplay", "bracket", "dash", "footnote")
     ]
     best = usual
     for labels in others:
@@ -135,35 +145,37 @@ def find_labels(lines: Sequence[str]) -> list[Label | None]:
 
 
 def _vetted(lines: Sequence[str], labels: Sequence[Label | None]) -> list[Label | None]:
-    uses = Counter(label.key for label in labels if label)
-    tagged = sum(label.style == "tag" for label in labels if label)
+    found = [(row, label) for row, label in enumerate(labels) if label and _may_be_name(label)]
+    uses = Counter(label.key for _, label in found)
+    tagged = sum(label.style == "tag" for _, label in found) > 1
+    in_lower_case = sum(label.rest[:1].islower() for _, label in found) * 2 > len(found)
     cast = set()
-    for row, label in enumerate(labels):
-        if label is None or (label.style != "tag" and not _may_be_name(label)):
-            continue
-        if label.style != "tag" and tagged > 1 and uses[label.key] == 1 and not label.key.startswith("#"):
-            continue
-        starts_afresh = (
-            row == 0 or labels[row - 1] is not None and label.name.islower() == _is_lower(labels[row - 1])
-        )
-        short = len(label.name.split()) <= 2 and label.name.lower() != label.name.upper()
-        if (
-            label.style == "tag"
-            or is_plain_name(label)
-            or (uses[label.key] > 1 and len(label.name.split()) <= 3)
-        ):
+    for row, label in found:
+        if label.style == "tag" or label.key.startswith("#"):
+            speaks = True
+        elif uses[label.key] > 1:
+            speaks = is_plain_name(label) or not SENTENCE_WORD.search(label.name)
+        else:
+            speaks = not tagged and _speaks_once(label, lines[row - 1] if row else "", in_lower_case)
+        if speaks:
             cast.add(label.key)
-        elif short and label.rest and (starts_afresh or CLOSED.search(lines[row - 1])):
-            cast.add(label.key)
-    first = next((row for row, label in enumerate(labels) if label and label.key in cast), None)
-    if first is not None and (label := labels[first]) and len(cast) > 2 and uses[label.key] == 1:
-        if _is_title(label, lines[first + 1]):
-            cast.remove(label.key)
+    if len(cast) > 2:
+        row, first = next((row, label) for row, label in found if label.key in cast)
+        if uses[first.key] == 1 and _is_title(first, lines[row + 1]):
+            cast.remove(first.key)
     return [label if label and label.key in cast else None for label in labels]
 
 
-def _is_lower(label: Label | None) -> bool:
-    return label is not None and label.name.islower()
+def _speaks_once(label: Label, previous: str, in_lower_case: bool) -> bool:
+    """Whether a name that appears once is a speaker, and not words before a colon in a wrapped line."""
+    runs_on = label.rest[:1].islower() and not in_lower_case
+    starts_afresh = bool(CLOSED.search(previous)) or (in_lower_case and previous.islower())
+    if is_plain_name(label):
+        return starts_afresh or not runs_on
+    has_case = label.name.lower() != label.name.upper()
+    most_words = 2 if label.name.islower() else 4
+    describes = has_case and len(label.name.split()) <= most_words and not SENTENCE_WORD.search(label.name)
+    return describes and bool(label.rest) and starts_afresh and not runs_on
 
 
 def _is_title(label: Label, next_line: str) -> bool:
@@ -176,6 +188,8 @@ def _is_title(label: Label, next_line: str) -> bool:
 
 
 def _may_be_name(label: Label) -> bool:
+    if label.style == "tag":
+        return True
     name = label.name.casefold()
     if regex.search(r"\w{5}\. |\.(?:com|org|net)\b", name):  # the end of a sentence, or an address
         return False
@@ -184,7 +198,7 @@ def _may_be_name(label: Label) -> bool:
 
 def _checked(label: Label | None, lines: Sequence[str], row: int) -> Label | None:
     """A name on a line of its own needs words under it, and is not the end of a wrapped sentence."""
-    if label is None or label.style in ("bracket", "dash"):
+    if label is None or label.style not in ("timed", "screenplay"):
         return label
     has_words = any(lines[row + 1 : row + 2])
     starts_afresh = label.style == "timed" or row == 0 or CLOSED.search(lines[row - 1])

@@ -46,7 +46,7 @@ class _Parser(MarkdownIt):
 PARSER = (
     _Parser("commonmark", {"html": False, "maxNesting": MAX_NESTING})
     .enable("strikethrough")
-    .disable(["code", "reference", "html_block", "html_inline"])
+    .disable(["code", "reference", "html_block", "html_inline", "autolink"])
 )
 
 

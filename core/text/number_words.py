@@ -16,8 +16,11 @@ from num2words import num2words
 from unicode_rbnf import RbnfEngine
 
 MAX_DIGITS = 12
-NUM2WORDS = frozenset("ar bn ca cs de en es fa fi fr he hu id it ja ko lt lv nl pl pt ro ru sk th uk".split())
-CLDR = frozenset("da el hi no sv sw ta tr vi zh".split())
+NUM2WORDS = {
+    "ar", "bn", "ca", "cs", "de", "en", "es", "fa", "fi", "fr", "he", "hu", "id", "it", "ja", "ko", "lt",
+    "lv", "nl", "pl", "pt", "ro", "ru", "sk", "th", "uk",
+}  # fmt: skip
+CLDR = {"da", "el", "hi", "no", "sv", "sw", "ta", "tr", "vi", "zh"}
 SAME_NUMBERS = {"nb": "no", "cmn": "zh"}
 
 # Minus, the decimal point, the word between the ends of a range, and a time of day. Without one, that
@@ -100,7 +103,7 @@ class NumberWords:
         if unit == "concentr-percent" and self.code == "zh":
             return f"百分之{words}"
         phrase = format_unit(value, unit, length="long", format="0", locale=self.code)
-        if re.search("[%°]|-[a-z]", phrase) or not re.search(r"\d", phrase):  # CLDR has no name for it
+        if re.search("[%٪°]|-[a-z]", phrase) or not re.search(r"\d", phrase):  # CLDR has no name for it
             raise Unsayable
         return self.join(*re.sub(r"\d+", words, phrase).split())
 

@@ -26,8 +26,12 @@ ENGLISH_MONEY = {
 }
 SCALES = {"k": "thousand", "m": "million", "bn": "billion", "b": "billion"}
 ORDINAL_ENDINGS = {"en": "st|nd|rd|th", "fr": "er|e|ème", "nl": "e|de|ste", "es": "º", "pt": "º", "it": "º"}
-DOTTED_ORDINALS = frozenset("cs da de fi hu lv no pl sk tr".split())  # `3. Mai`, whose ending needs grammar
-ONE_AGREES = frozenset("ar ca cs da de el es fr he it lt lv no pl pt ro ru sk sv uk".split())  # with its noun
+# Languages that write `3. Mai`, and those in which the word for 1 follows the gender of its noun.
+DOTTED_ORDINALS = {"cs", "da", "de", "fi", "hu", "lv", "no", "pl", "sk", "tr"}
+ONE_AGREES = {
+    "ar", "ca", "cs", "da", "de", "el", "es", "fr", "he", "it", "lt", "lv", "no", "pl", "pt", "ro", "ru",
+    "sk", "sv", "uk",
+}  # fmt: skip
 MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
 
 _LETTER = r"[\p{L}\p{M}_--\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]"
@@ -38,15 +42,21 @@ NUMBER = regex.compile(
     r"|(?<![\w+.,-])(?P<phone>\+\d{1,3}(?:[ .-]\(?\d{1,8}\)?){2,6}|\+\d{8,15}|(?:1-)?\d{3}[.-]\d{3}[.-]\d{4}"
     r"|\(\d{2,5}\) ?\d{3,4}[ -]?\d{3,4}|0\d{1,4}(?:[ -]\d{2,8}){2,4}|0\d{2,4}[ -]\d{5,8})(?![\w]|[.,:]\d)"
     r"|(?P<minus>(?<![\w)\]%°-])[-−]|(?<=\p{Han})[-−])?(?:(?P<money>\p{Sc}) ?)?"
-    r"(?P<digits>(?:[1-9]\d{0,2}(?: \d{3}){1,4}(?!\d)|(?:(?<![\w.])\.)?\d)(?:\d|[.,:/'’–~-](?=\d))*+)"
+    r"(?P<digits>(?:[1-9]\d{0,2}(?: \d{3}){1,4}(?!\d)|(?:(?<![\w.])\.)?\d)"
+    r"(?:\d|(?:[.,:/'’–~-]|%[-–](?=[\d.,]{1,9}%)|[-–]\p{Sc})(?=\d))*+)"
+    r"(?:(?<=:\d\d) (?:Uhr|uur|heures)\b)?"
     r"(?(money)(?P<scale> (?:thousand|[mb]illion|trillion)\b|(?i:k|m|bn?)\b)?)"
-    rf"(?: ?(?P<unit>{_UNIT}|\p{{Sc}}(?! ?\d))(?![/²³]|{_LETTER})|(?P<ending>{_LETTER}(?:{_LETTER}|\d)*+))?",
+    rf"(?: ?(?P<unit>{_UNIT}|\p{{Sc}}(?! ?\d))(?![²³]|/s\b|{_LETTER})|(?P<ending>{_LETTER}(?:{_LETTER}|\d)*+))?",
     regex.V1,
 )
-GLUED_BEFORE = regex.compile(rf"(?:{_LETTER}|[\^\\/]|\w\.)$", regex.V1)
+GLUED_BEFORE = regex.compile(rf"(?:{_LETTER}|[\^\\/%]|\w\.)$", regex.V1)
+# An ending after a hyphen, a Korean counter, or the word for `year` in a Slavic language.
+INFLECTED = regex.compile(r"[-'’]\p{L}|\.[ºª]| \p{Hangul}| (?:год|гг?\.|ро[кц]|рік|ro[kc]|r\.)")
+YEARS = regex.compile(r"(1\d{3}|20\d\d)(?:[-–](\d\d|1\d{3}|20\d\d))?")
+DECADE_CUE = regex.compile(r"(?i)(?:['’]|\b(?:the|her|his|my|your|their|early|late) )$")
 YEAR_CUE = regex.compile(
-    rf"(?i)\b(?:in|since|by|of|from|until|till|before|after|around|between|year|AD|{MONTH}(?: \w{{1,4}},?)?"
-    r"|im|jahre?|seit|bis|von|sinds|jaar) $"
+    rf"(?i)\b(?:in|since|until|till|before|after|year|AD|{MONTH}(?: \w{{1,4}},?)?"
+    r"|im|jahre?|seit|sinds|jaar) $"
 )
 COUNTED = regex.compile(r" (?:people|men|women|children|feet|(?!(?:wa|i|ha|a|hi|thi|it)s\b)[a-z]+[^su\W]s)\b")
 
@@ -78,6 +88,7 @@ def _say(match: regex.Match[str], words: NumberWords) -> str:
         return _phone(match["phone"], words)
     text, (start, end) = match.string, match.span()
     digits = "".join(str(unicodedata.decimal(character, character)) for character in match["digits"])
+    digits = regex.sub(r"[%\p{Sc}]", "", digits)  # the range 50%-60% is read as 50-60%
     found = _Found(digits, match["ending"] or "", text[max(0, start - 24) : start], text[end : end + 24])
     if (
         len(digits) > 40
@@ -103,17 +114,15 @@ def _say(match: regex.Match[str], words: NumberWords) -> str:
 
 def _needs_grammar(found: _Found, words: NumberWords, counts: bool) -> bool:
     """Where the word depends on gender, case or a counter, the model guesses better from the digits."""
-    if words.code in DOTTED_ORDINALS and len(found.digits) <= 3 and regex.match(r"\. ?\w", found.after):
+    digits, after = found.digits, found.after
+    if words.code in DOTTED_ORDINALS and len(digits) <= 3 and regex.match(r"\. ?\w", after):
         return not counts
-    if words.code in ONE_AGREES and found.digits == "1" and not found.ending:
-        return counts or bool(regex.match(r" \p{L}", found.after))
+    one = digits == "1" or (words.code == "es" and regex.fullmatch(r"\d?[2-9]1", digits))
+    if words.code in ONE_AGREES and one and not found.ending:
+        return counts or bool(regex.match(r" \p{L}", after))
     if words.code == "zh":
-        return (
-            found.digits == "2"
-            and not found.before.endswith("第")
-            and not regex.match(r"[月日号]|\W|$", found.after)
-        )
-    return words.code != "en" and bool(regex.match(r"[-'’]\p{L}|\.[ºª]", found.after))
+        return digits == "2" and not found.before.endswith("第") and not regex.match(r"[月日号]|\W|$", after)
+    return words.code != "en" and bool(INFLECTED.match(after))
 
 
 def _bare(found: _Found, words: NumberWords) -> str:
@@ -126,22 +135,21 @@ def _bare(found: _Found, words: NumberWords) -> str:
         return words.digits(digits)
     if regex.fullmatch(r"\d{3}-\d{4}", digits) and not regex.fullmatch(r"\d+0-\d+00", digits):
         return _phone(digits, words)
-    if years := regex.fullmatch(r"(1[1-9]\d\d|20\d\d)(?:[-–](\d\d|1[1-9]\d\d|20\d\d))?", digits):
-        if _is_year(found, words):
-            first, last = words.year(int(years[1])), years[2]
-            if last and int(last) <= int(years[1][-len(last) :]):  # 2024-03 is a month
-                raise Unsayable
-            return words.join(first, words.to, words.year(int(last))) if last else first
-    if words.code == "en" and digits.isdigit():
-        if (
-            1 <= int(digits) <= 31
-            and regex.search(rf"{MONTH} $", found.before)
-            and not COUNTED.match(found.after)
-        ):
-            return words.ordinal(int(digits))
-    if words.code == "en" and regex.fullmatch(r"\d+(?: [1-9]\d\d)+", digits):  # separate numbers, in English
+    if (years := YEARS.fullmatch(digits)) and _is_year(found, words):
+        first, last = words.year(int(years[1])), years[2]
+        if last and int(last) <= int(years[1][-len(last) :]):  # 2024-03 is a month
+            raise Unsayable
+        return words.join(first, words.to, words.year(int(last))) if last else first
+    if words.code == "en" and _is_day(found):
+        return words.ordinal(int(digits))
+    if words.code == "en" and regex.fullmatch(r"\d+(?: [1-9]\d\d)+", digits):  # a row of numbers
         return " ".join(words.whole(int(number)) for number in digits.split())
     return _amount(digits, words)[0]
+
+
+def _is_day(found: _Found) -> bool:
+    in_range = regex.fullmatch(r"[12]?[1-9]|[123]0|31", found.digits)
+    return bool(in_range and regex.search(rf"{MONTH} $", found.before) and not COUNTED.match(found.after))
 
 
 def _amount(digits: str, words: NumberWords) -> tuple[str, Decimal]:
@@ -168,13 +176,11 @@ def _with_ending(found: _Found, words: NumberWords) -> str:
         r"[\d,]{1,9}", digits
     ):
         return words.ordinal(int(words.parse(digits)))
-    if words.code == "en" and ending == "s" and regex.fullmatch(r"(?:1\d|20)\d0|[2-9]0", digits):
-        if len(digits) == 4 or regex.search(
-            r"(?i)(?:['’]|\b(?:the|her|his|my|your|their|early|late) )$", found.before
-        ):
-            return regex.sub("y$", "ie", words.year(int(digits))) + "s"
+    decade = regex.fullmatch(r"(?:1\d|20)\d0|[2-9]0", digits) and ending == "s"
+    if words.code == "en" and decade and (len(digits) == 4 or DECADE_CUE.search(found.before)):
+        return regex.sub("y$", "ie", words.year(int(digits))) + "s"
     if words.code == "en" and ending in ("am", "pm"):
-        return f"{_bare(_Found(digits, '', found.before, ending), words)} {ending.upper()}"
+        return f"{_bare(_Found(digits.replace('.', ':'), '', found.before, ending), words)} {ending.upper()}"
     raise Unsayable
 
 
@@ -196,15 +202,9 @@ def _time(time: str, after: str, words: NumberWords) -> str:
         if regex.match(r"(?i) ?(?:[ap]\.?m\b|o['’]clock)", after):
             return hour
         return f"{hour} o'clock" if 1 <= int(parts[1]) <= 12 else f"{hour} hundred"
-    said = words.clock.format(hour, words.whole(minute))
-    if not minute:
-        said = regex.sub(r" [ye]$", "", words.clock.partition("{}")[2].partition("{}")[0].rstrip())
-        said = hour + said
-    if regex.match(r" (?:Uhr|uur|heures|h)\b", after):  # the word for the hour would be said twice
-        if minute:
-            raise Unsayable
-        return hour
-    return said
+    if minute:
+        return words.clock.format(hour, words.whole(minute))
+    return hour + regex.sub(r" [ye]$", "", words.clock.split("{}")[1].rstrip())  # `acht Uhr`, but `ocho`
 
 
 def _fraction(found: _Found, words: NumberWords) -> str:

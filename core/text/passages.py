@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import regex
 
 from ..errors import Refused
 from ..spec import Tag
 from .controls import ANGLE_TAG, Part, Pause, governs
-from .detect import detect_language
+from .detect import sentence_language
 from .numbers import spell_numbers
 from .respell import Respeller
 from .sentences import UNSPACED, cut, is_one_word, split_sentences, weight
@@ -33,6 +34,12 @@ class Piece:
     alone: bool = False  # a heading: it joins nothing
 
 
+class _Sentence(NamedTuple):
+    written: str
+    spoken: str
+    gap: float
+
+
 class Wording:
     """Turns written words into those that the model is given."""
 
@@ -45,9 +52,8 @@ class Wording:
         spoken = self.respeller.apply(written)
         if not regex.search(r"\d", spoken):
             return spoken
-        # A guess about the whole text does not hold for a sentence quoted in another language.
-        own = detect_language(written) if self._guessed else None
-        return spell_numbers(spoken, own or self.language)
+        language = sentence_language(written, self.language) if self._guessed else self.language
+        return spell_numbers(spoken, language)
 
 
 class Gatherer:
@@ -58,8 +64,8 @@ class Gatherer:
         self.pause_before = 0.0
         self._wording = wording
         self._limit = limit
-        inline = [regex.escape(tag.text) for tag in tags if not tag.leads]
-        self._inline = regex.compile("|".join([ANGLE_TAG, *inline]))
+        inline = [regex.escape(tag.text) + rf"(?:{regex.escape(tag.sound)}\b)?" for tag in tags]
+        self._inline = regex.compile("|".join([*inline, ANGLE_TAG]))
         self._leads: dict[str, str] = {}
         self._length = 0
 
@@ -110,18 +116,15 @@ class Gatherer:
                     Piece(spoken.strip(), SPACE_BEFORE_MARK.sub("", caption), lead, gap, alone=alone)
                 )
 
-    def _fitting(self, text: str, limit: float) -> Iterator[tuple[str, str, float]]:
-        """Sentences as written and as spoken, with the gap after each."""
+    def _fitting(self, text: str, limit: float) -> Iterator[_Sentence]:
+        """The sentences, with any that is too long in clauses."""
         keep = self._wording.respeller.spans(text)
         for sentence in split_sentences(text, self._wording.language, keep) if text else ():
             *clauses, last = self._clauses(sentence, limit)
             for written, spoken in clauses:
-                yield (
-                    written,
-                    spoken,
-                    SENTENCE_GAP if regex.search(r"\p{STerm}\W*$", written[-5:]) else CLAUSE_GAP,
-                )
-            yield *last, SENTENCE_GAP
+                ends_sentence = regex.search(r"\p{STerm}\W*$", written[-5:])
+                yield _Sentence(written, spoken, SENTENCE_GAP if ends_sentence else CLAUSE_GAP)
+            yield _Sentence(*last, SENTENCE_GAP)
 
     def _clauses(self, written: str, limit: float) -> Iterator[tuple[str, str]]:
         spoken = self._wording.say(written) if len(written) <= 2 * limit else written
@@ -178,27 +181,29 @@ def _joined(first: Piece, second: Piece, limit: int) -> Piece | None:
 
 def _with_sounds(run: list[str | Tag]) -> Iterator[str]:
     """A tag that needs a written sound gets it, unless the user has put one straight after it."""
-    for part, following in zip(run, [*run[1:], ""], strict=False):
-        if isinstance(part, str):
-            yield part
-        elif not part.sound or (isinstance(following, str) and following[:1].isalpha()):
-            yield part.text
-        else:
-            yield f"{part.text}{part.sound} "
+    owed = ""
+    for part in [*run, ""]:
+        text = part.text if isinstance(part, Tag) else part
+        if owed and regex.match(rf"(?i) *{regex.escape(owed)}\b", text):
+            text = text.lstrip()
+        elif owed and not text[:1].isalpha():
+            yield f"{owed} "
+        owed = part.sound if isinstance(part, Tag) else ""
+        yield text
 
 
-def _packed(sentences: Iterable[tuple[str, str, float]], limit: float) -> Iterator[tuple[str, str, float]]:
-    groups: list[list[tuple[str, str, float]]] = []
+def _packed(sentences: Iterable[_Sentence], limit: float) -> Iterator[_Sentence]:
+    groups: list[list[_Sentence]] = []
     filled = 0.0
     for sentence in sentences:
-        if not groups or filled + weight(sentence[1].rstrip()) > limit:
+        if not groups or filled + weight(sentence.spoken.rstrip()) > limit:
             groups.append([])
             filled = 0.0
         groups[-1].append(sentence)
-        filled += weight(sentence[1])
-    # A last word on its own takes the sentence before it along.
-    if len(groups) > 1 and len(groups[-1]) == 1 and is_one_word(groups[-1][0][0]) and len(groups[-2]) > 1:
-        if weight(groups[-2][-1][1] + groups[-1][0][1]) <= limit:
-            groups[-1].insert(0, groups[-2].pop())
+        filled += weight(sentence.spoken)
+    if len(groups) > 1 and len(groups[-2]) > 1 and len(groups[-1]) == 1:
+        before, last = groups[-2][-1], groups[-1][0]
+        if is_one_word(last.written) and weight(before.spoken + last.spoken) <= limit:
+            groups[-1].insert(0, groups[-2].pop())  # so that the last word is not left on its own
     for group in groups:
-        yield "".join(s[0] for s in group), "".join(s[1] for s in group), group[-1][2]
+        yield _Sentence("".join(s.written for s in group), "".join(s.spoken for s in group), group[-1].gap)

@@ -12,8 +12,10 @@ from .sentences import UNSPACED, Span
 
 MAX_RESPELLINGS = 1000
 MAX_LENGTH = 100
-# A word, or any other single character. Scripts without spaces go character by character.
-TOKEN = regex.compile(rf"{ANGLE_TAG}|{PRONUNCIATION}|\d+(?:[.,:]\d+)+|[^\W{UNSPACED}]+|\X")
+# A tag, a word, or any other single character. Scripts without spaces go character by character.
+TOKEN = regex.compile(
+    rf"(?s){ANGLE_TAG}|{PRONUNCIATION}|\[[\w-]{{1,40}}\]|\d+(?:[.,:]\d+)+|[^\W{UNSPACED}]+|.\p{{M}}*"
+)
 
 
 def parse_respellings(text: str) -> dict[str, str]:

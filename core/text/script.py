@@ -27,16 +27,20 @@ from .pauses import PAUSE
 
 EXAMPLE = "Start each turn with the speaker's name and a colon, like this: Anna: Welcome to the show."
 
-BULLETS = regex.compile(r"^(?:>+ ?|[-*+–—] |[•◦▪●‣] ?){1,6}")
+BULLETS = regex.compile(r"^(?:>+ ?|[-*+–—] |[•◦‣\p{So}][\ufe0f\u200d\p{Sk}]{0,2} ?){1,6}")
 RULE = regex.compile(r"(?:[-*_=~—–] ?){3,}|```\w*")
-HEADING = regex.compile(r"#{1,6} |\*\*[^*:：]+\*\*$")
+HEADING = regex.compile(r"#{1,6} |\*\*[^*:：]+(?<!\p{Term})\*\*$")
 STARRED = regex.compile(r"(?<=^|[\p{STerm}:：…]\*{0,2} ?)([*_])(\p{L}[^*_]{0,40})\1(?! ?\p{Ll})")
-TURN_SEAM = regex.compile(r"(?P<slash>\s[/|]{1,2}\s)|[.!?…][\"”')]? |[。！？][”」]? ?")
+TURN_SEAM = regex.compile(
+    r"(?P<slash>(?:\s|(?<=\p{STerm}))[/|／]{1,2}\s?)|(?:[.!?…][\"”')]? |[。！？][”」]? ?+)(?![/|／])"
+)
 TITLE = regex.compile(r"(?:\b(?:Dr|Dra|Mr|Mrs|Ms|Prof|Sr|Sra|St)|\b\p{Lu})$")
 BRACKETED = regex.compile(r"[(（]([^()（）]{1,300})[)）]|[\[【［]([^\[\]【】［］]{1,300})[\]】］]")
 SCENE_LINE = regex.compile(
     r"(?:INT|EXT)[. /].*|(?:THE END|The End|END|FIN|FADE (?:IN|OUT|TO BLACK)|(?:ACT|SCENE) \w+)[.:]?|WEBVTT.*"
 )
+TABLE_HEAD = regex.compile(r"(?m)^\|(.*)\n\|[-:| ]+$")
+TABLE_ROW = regex.compile(r"(?m)^\|([^|\n]+)\|(.*)\| *$")
 TIME_LINE = regex.compile(rf"{TIME}(?: [a-z]+:\S+)*")
 
 
@@ -70,7 +74,9 @@ class _Draft:
 
 
 def parse_script(text: str) -> Script:
-    marked = [_without_markdown(line) for line in without_html(tidy(text)).replace("</v>", "").split("\n")]
+    text = without_html(tidy(text)).replace("</v>", "")
+    text = TABLE_ROW.sub(r"\1: \2", TABLE_HEAD.sub(r"# \1", text))
+    marked = [_without_markdown(line) for line in text.split("\n")]
     lines, headings = _one_turn_a_line(marked)
     names: dict[str, str] = {}
     turns: list[Turn] = []
@@ -132,7 +138,7 @@ def _one_turn_a_line(marked: Sequence[tuple[str, bool]]) -> tuple[list[str], set
         pieces = [
             line[start:end].strip() for start, end in zip(starts, [*starts[1:], len(line)], strict=True)
         ]
-        lines += [piece.rstrip("/| \t") for piece in pieces[:-1]] + pieces[-1:]
+        lines += [piece.rstrip("/|／ \t") for piece in pieces[:-1]] + pieces[-1:]
     return lines, headings
 
 
@@ -195,7 +201,7 @@ def _is_scene_line(line: str, previous: str) -> bool:
 def _continues(draft: _Draft, line: str, previous: str, following: str) -> bool:
     mid_sentence = not CLOSED.search(previous)
     if TIME_LINE.fullmatch(line):
-        return mid_sentence and "-->" not in line and line[0].isdigit() and line.count(":") == 1
+        return mid_sentence and "-->" not in line and line[0] in "123456789" and line.count(":") == 1
     if line.isdigit() and "-->" in following:  # the number of a subtitle
         return False
     if BRACKETED.fullmatch(line):

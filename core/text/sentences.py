@@ -20,6 +20,8 @@ WEIGHTS = (
 )
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 TAG = regex.compile(rf"{ANGLE_TAG}\p{{Latin}}{{0,8}}|\[[^\[\]]{{1,40}}\]|\[[A-Z012 ]{{1,170}}\]")
+# Borrowed into languages whose own lists of abbreviations lack them.
+TITLE = regex.compile(r"(?<!\p{Latin})(?:Dra?|Mrs?|Ms|Prof|Sra?|St)\. ?\w")
 PHRASE = regex.compile(
     r"(?:\p{Sc} ?)?\d(?:\d|[.,:/ –-](?=\d)){0,30}(?: ?[%°\p{Sc}])?"  # a number
     r"|\b\p{Lu}\p{Ll}{0,3}\. \w|\b\p{L}\.\p{L}\. \w"  # an abbreviation and the word that it belongs to
@@ -48,7 +50,7 @@ def is_one_word(text: str) -> bool:
 
 def split_sentences(text: str, language: str | None, keep: Iterable[Span] = ()) -> list[str]:
     """The pieces join to give `text` again. No cut falls inside a tag or a span of `keep`."""
-    closed = _inside([*keep, *(match.span() for match in TAG.finditer(text))])
+    closed = _inside([*keep, *(match.span() for kept in (TAG, TITLE) for match in kept.finditer(text))])
     cuts, position = [0], 0
     for sentence in sentencex.segment(language or "en", text):
         start = text.find(sentence.strip(), position)
@@ -76,7 +78,8 @@ def cut(text: str, limit: float, keep: Iterable[Span] = ()) -> Iterator[str]:
 
 def _starts_sentence(text: str, start: int) -> bool:
     """Not within `example.Com`, and not at a closing mark or an accent."""
-    return not regex.match(r"[\p{M}\p{Pe}\p{STerm}\u200d]", text[start]) and not "!" <= text[start - 1] <= "?"
+    glued = text[start - 1] != " " and text[start - 1 : start + 1].isascii()
+    return not glued and not regex.match(r"[\p{M}\p{Pe}\p{STerm}\u200d]", text[start])
 
 
 def _seam(text: str, start: int, stop: int, closed: set[int]) -> int | None:

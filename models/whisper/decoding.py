@@ -59,7 +59,7 @@ class Window:
         room = self._network.config.max_target_positions - len(prompt)
         tokens, unseen, past = attempt.tokens, prompt, ()
         while True:
-            guesses = continuation(vocabulary.words(tokens), expected)[: room - len(tokens)]
+            guesses = self._guess(tokens, expected)[: room - len(tokens)]
             rows, past = self._score([*unseen, *guesses], past)
             for row, guess in zip(rows[len(unseen) - 1 :], [*guesses, None], strict=True):
                 scores = vocabulary.allowed(row, tokens)
@@ -75,6 +75,13 @@ class Window:
                 if token != guess:
                     break
             unseen, past = tokens[-1:], rewind(past, len(prompt) + len(tokens) - 1)
+
+    def _guess(self, tokens: list[int], expected: Sequence[int]) -> Sequence[int]:
+        words = self._vocabulary.words(tokens)
+        guesses = continuation(words, expected)
+        if guesses and (len(tokens) - len(words)) % 2 == 0:  # a segment mostly opens when the last one closed
+            return [tokens[-1] if tokens else self._vocabulary.first_timestamp, *guesses]
+        return guesses
 
     def _score(self, tokens: list[int], past: Memory) -> tuple[Scores, Memory]:
         self._on_step()
@@ -96,7 +103,7 @@ def ends_in_loop(words: Sequence[int]) -> bool:
 
 
 def continuation(words: Sequence[int], expected: Sequence[int]) -> Sequence[int]:
-    """What follows in `expected` where it best matches the last few words; its start if it does nowhere."""
+    """What follows in `expected` where it best matches the last few words, or its start before any."""
     for length in range(min(len(words), 4), 0, -1):
         for end in range(length, len(expected) + 1):
             if expected[end - length : end] == words[-length:]:

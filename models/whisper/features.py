@@ -4,17 +4,13 @@ import os
 
 import numpy as np
 
+from ...core.audio.activity import find_speech
 from ...core.audio.resample import resample
 from ...core.speech import Audio, Samples
 
 RATE = 16_000
 WINDOW = 30 * RATE
 FFT_SIZE, HOP = 400, 160
-
-LEVEL_FRAME = RATE // 20
-LEVEL_FLOOR = 1e-11  # power of the finest step of 16-bit sound, roughly
-SYLLABLE_FRAMES = 3
-SYLLABLE_DB = 4
 
 
 class MelFeatures:
@@ -48,15 +44,10 @@ def mono_16k(audio: Audio) -> Samples:
     return resample(Audio(samples, audio.rate), RATE).samples
 
 
-def lively_span(samples: Samples) -> tuple[int, int] | None:
-    """The samples from the first to the last change of level like a syllable's; None if there is none.
+def spoken_span(samples: Samples) -> tuple[int, int] | None:
+    """The first and last sample that may be speech; None if there is none.
 
     Whisper invents words in silence, hiss and hum, and large-v3-turbo does not report them as such.
     """
-    sharpened = np.diff(samples)  # rumble wavers as speech does
-    frames = sharpened[: len(sharpened) // LEVEL_FRAME * LEVEL_FRAME].reshape(-1, LEVEL_FRAME)
-    levels = 10 * np.log10(np.square(frames, dtype=np.float64).mean(axis=1) + LEVEL_FLOOR)
-    changes = np.flatnonzero(np.abs(levels[SYLLABLE_FRAMES:] - levels[:-SYLLABLE_FRAMES]) > SYLLABLE_DB)
-    if not len(changes):
-        return None
-    return int(changes[0]) * LEVEL_FRAME, (int(changes[-1]) + SYLLABLE_FRAMES + 1) * LEVEL_FRAME
+    stretches = find_speech(Audio(samples, RATE)).stretches if len(samples) > FFT_SIZE else ()
+    return (round(stretches[0][0] * RATE), round(stretches[-1][1] * RATE)) if stretches else None

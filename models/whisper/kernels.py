@@ -1,6 +1,6 @@
-"""The encoder's two steps that MLX runs without vector instructions on a CPU, where NumPy has them.
+"""The steps that MLX runs slowly on a CPU, handed to NumPy there. On a GPU all of them are plain MLX.
 
-They would take three quarters of the encoder's time there. The matrix products stay in MLX.
+MLX's CPU build takes exponentials one at a time, and has no product of a matrix with a single row.
 """
 
 import math
@@ -12,6 +12,7 @@ from mlx import nn
 from ...blocks.attention import Attention, KeysValues
 
 BLOCK = 1 << 15  # values worked on at once, so that they stay in the processor's cache
+FEW_QUERIES = 100  # with more, attention goes head by head for the same reason
 # Abramowitz and Stegun, formula 7.1.26: erfc to within 1.5e-7.
 ERFC_SCALE = 0.3275911
 ERFC_TERMS = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592)
@@ -21,21 +22,49 @@ def suits_numpy(x: mx.array) -> bool:
     return mx.default_device().type == mx.cpu and x.dtype == mx.float32
 
 
-class EncoderAttention(Attention):
+def is_one_row(x: mx.array) -> bool:
+    return suits_numpy(x) and x.size == x.shape[-1]
+
+
+def times_row(weight: mx.array, x: mx.array) -> mx.array:
+    """`x @ weight.T`. BLAS would first repack the whole matrix, which takes three times as long."""
+    row = np.array(x, copy=False).ravel()
+    return mx.array(np.einsum("ij,j", np.array(weight, copy=False), row)).reshape(*x.shape[:-1], -1)
+
+
+class Linear(nn.Linear):
+    def __call__(self, x: mx.array) -> mx.array:
+        if not is_one_row(x):
+            return super().__call__(x)
+        product = times_row(self.weight, x)
+        return product + self.bias if "bias" in self else product
+
+
+class TiedEmbedding(nn.Embedding):
+    def as_linear(self, x: mx.array) -> mx.array:
+        return times_row(self.weight, x) if is_one_row(x) else super().as_linear(x)
+
+
+class WhisperAttention(Attention):
+    projection = Linear
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__(width, heads, key_bias=False)
+
     def mix(self, queries: mx.array, memory: KeysValues, causal: bool) -> mx.array:
         if causal or not suits_numpy(queries):
             return super().mix(queries, memory, causal)
-        scaled = queries * queries.shape[-1] ** -0.5
-        heads = zip(*(part.flatten(0, 1) for part in (scaled, *memory)), strict=True)
-        return mx.stack([_mix_head(*head) for head in heads]).reshape(queries.shape)
+        groups = self.heads if queries.shape[2] > FEW_QUERIES else 1
+        parts = (mx.split(part, groups, axis=1) for part in (queries * queries.shape[-1] ** -0.5, *memory))
+        return mx.concatenate([_mix_heads(*group) for group in zip(*parts, strict=True)], axis=1)
 
 
-def _mix_head(queries: mx.array, keys: mx.array, values: mx.array) -> mx.array:
-    weights = queries @ keys.T
+def _mix_heads(queries: mx.array, keys: mx.array, values: mx.array) -> mx.array:
+    weights = queries @ keys.swapaxes(2, 3)
     shared = np.array(weights, copy=False)  # the same memory
-    shared -= shared.max(axis=1, keepdims=True)
+    shared -= shared.max(axis=-1, keepdims=True)
     np.exp(shared, out=shared)
-    mixed = weights @ values / mx.array(shared.sum(axis=1, keepdims=True))
+    mixed = weights @ values / mx.array(shared.sum(axis=-1, keepdims=True))
     mx.eval(mixed)  # frees the weights before the next head's are made
     return mixed
 

@@ -8,7 +8,7 @@ import mlx.core as mx
 from ...core.spec import Precision
 from ...core.speech import Audio, Segment, Transcript
 from .decoding import Window
-from .features import RATE, WINDOW, MelFeatures, lively_span, mono_16k
+from .features import RATE, WINDOW, MelFeatures, spoken_span, mono_16k
 from .network import Network, load_network
 from .spec import whisper_language
 from .vocabulary import Vocabulary
@@ -48,7 +48,7 @@ class Whisper:
         seek = 0
         while seek < len(samples):
             sound = samples[seek : seek + WINDOW]
-            first, last = lively_span(sound) or (None, 0)
+            first, last = spoken_span(sound) or (None, 0)
             if first is None or first > 2 * LEAD_IN:
                 seek += len(sound) if first is None else first - LEAD_IN
                 continue

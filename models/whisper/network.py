@@ -8,10 +8,10 @@ from typing import Literal
 import mlx.core as mx
 from mlx import nn
 
-from ...blocks.attention import Attention, KeysValues
+from ...blocks.attention import KeysValues
 from ...blocks.checkpoint import load_weights, parse_config, read_config, read_tensors, rename
 from ...core.spec import Precision
-from .kernels import EncoderAttention, gelu
+from .kernels import Linear, TiedEmbedding, WhisperAttention, gelu
 
 Memory = Sequence[KeysValues]  # one for each decoder layer
 
@@ -36,10 +36,10 @@ class EncoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.self_attn_layer_norm = nn.LayerNorm(config.d_model)
-        self.self_attn = EncoderAttention(config.d_model, config.encoder_attention_heads, key_bias=False)
+        self.self_attn = WhisperAttention(config.d_model, config.encoder_attention_heads)
         self.final_layer_norm = nn.LayerNorm(config.d_model)
-        self.fc1 = nn.Linear(config.d_model, config.encoder_ffn_dim)
-        self.fc2 = nn.Linear(config.encoder_ffn_dim, config.d_model)
+        self.fc1 = Linear(config.d_model, config.encoder_ffn_dim)
+        self.fc2 = Linear(config.encoder_ffn_dim, config.d_model)
 
     def __call__(self, x: mx.array) -> mx.array:
         x = x + self.self_attn(self.self_attn_layer_norm(x))
@@ -70,12 +70,12 @@ class DecoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.self_attn_layer_norm = nn.LayerNorm(config.d_model)
-        self.self_attn = Attention(config.d_model, config.decoder_attention_heads, key_bias=False)
+        self.self_attn = WhisperAttention(config.d_model, config.decoder_attention_heads)
         self.encoder_attn_layer_norm = nn.LayerNorm(config.d_model)
-        self.encoder_attn = Attention(config.d_model, config.decoder_attention_heads, key_bias=False)
+        self.encoder_attn = WhisperAttention(config.d_model, config.decoder_attention_heads)
         self.final_layer_norm = nn.LayerNorm(config.d_model)
-        self.fc1 = nn.Linear(config.d_model, config.decoder_ffn_dim)
-        self.fc2 = nn.Linear(config.decoder_ffn_dim, config.d_model)
+        self.fc1 = Linear(config.d_model, config.decoder_ffn_dim)
+        self.fc2 = Linear(config.decoder_ffn_dim, config.d_model)
 
     def __call__(
         self, x: mx.array, sound: KeysValues, past: KeysValues | None
@@ -92,7 +92,7 @@ class DecoderLayer(nn.Module):
 class Decoder(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.embed_tokens = nn.Embedding(config.vocab_size, config.d_model)
+        self.embed_tokens = TiedEmbedding(config.vocab_size, config.d_model)
         self.embed_positions = nn.Embedding(config.max_target_positions, config.d_model)
         self.layers = [DecoderLayer(config) for _ in range(config.decoder_layers)]
         self.layer_norm = nn.LayerNorm(config.d_model)

@@ -1,0 +1,72 @@
+"""The models on offer, and where this installation gets their files."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from . import hub, machine
+from .errors import Refused
+from .settings import Settings
+from .spec import ModelSpec, Params, Precision, Source
+
+Place = Source | Path
+
+
+@dataclass(frozen=True)
+class Catalog:
+    settings: Settings
+    specs: tuple[ModelSpec, ...]
+    listener_source: Callable[[str | None], Source]  # Whisper's files, by name or by default
+    listener_language: Callable[[str], str | None]
+
+    def __iter__(self) -> Iterator[ModelSpec]:
+        return iter(self.specs)
+
+    def __getitem__(self, model: str) -> ModelSpec:
+        for spec in self.specs:
+            if spec.id == model:
+                return spec
+        known = ", ".join(spec.id for spec in self.specs)
+        raise Refused(f"There is no model '{model[:60]}'. The models are: {known}.")
+
+    @cached_property
+    def known_tags(self) -> frozenset[str]:
+        return frozenset(tag.text for spec in self.specs for tag in spec.tags)
+
+    def checkpoint(self, spec: ModelSpec, params: Params) -> Place:
+        return hub.choose_source(spec.checkpoint_for(params), self.settings.checkpoints.get(spec.id))
+
+    def codec(self, spec: ModelSpec) -> Place | None:
+        """None where the codec comes with the checkpoint."""
+        override = self.settings.codecs.get(spec.id)
+        if override:
+            return hub.choose_source(spec.codec or Source("", None, ("*.json", "*.safetensors"), 0), override)
+        folder = Path(self.settings.checkpoints.get(spec.id) or "").expanduser()
+        beside = folder / "audio_tokenizer"
+        if spec.codec and spec.id in self.settings.checkpoints and beside.is_dir():
+            return beside.resolve()
+        return spec.codec
+
+    def places(self, spec: ModelSpec, params: Params) -> list[Place]:
+        return [place for place in (self.checkpoint(spec, params), self.codec(spec)) if place]
+
+    def listener(self) -> Place:
+        name = self.settings.asr
+        if name and Path(name).expanduser().is_dir():
+            return Path(name).expanduser().resolve()
+        return self.listener_source(name)
+
+    def precision(self, spec: ModelSpec, params: Params, wanted: Precision | None) -> Precision:
+        wanted = wanted or self.settings.precision
+        if spec.id in self.settings.checkpoints:
+            folder = hub.locate(self.checkpoint(spec, params))
+            if folder is None:  # its size is unknown until it has been downloaded
+                return wanted or machine.best_precision(spec) or "4bit"
+            spec = machine.sized_like(spec, folder)
+        return machine.choose_precision(spec, wanted, list(self.specs))
+
+
+def missing(places: list[Place]) -> list[Source]:
+    """Those that have yet to be downloaded."""
+    return [place for place in places if isinstance(place, Source) and not hub.locate(place)]

@@ -1,0 +1,91 @@
+"""What the page, the API and the command line ask for."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic_core import to_json
+
+from ..errors import Refused
+from ..spec import Precision
+
+MAX_SEED = 2**63 - 1
+Name = Annotated[str, StringConstraints(max_length=200)]
+
+
+class Form(BaseModel):
+    """Input from a user, where an unknown key is a mistake."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, values: Any) -> Any:
+        try:
+            to_json(values, fallback=str)
+        except ValueError:
+            raise ValueError("The request holds broken characters. Type or paste the text again") from None
+        return values
+
+
+class ModelChoice(Form):
+    model: Name
+    params: dict[str, Any] = Field(default={}, description="Settings, under the publisher's names")
+    precision: Precision | None = Field(default=None, description="May also be given among `params`")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_precision(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or not isinstance(params := values.get("params") or {}, dict):
+            return values
+        params = dict(params)
+        return {**values, "precision": params.pop("precision", values.get("precision")), "params": params}
+
+
+class JobRequest(ModelChoice):
+    text: str
+    voice: Name | list[Name] | None = Field(
+        default=None,
+        description="A saved voice's name or id, or a ready-made voice. Several are references for one "
+        "speaker or, in a dialogue, the voices of speakers 1, 2 and so on.",
+    )
+    language: Name | None = None
+    seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
+    script: bool | None = Field(
+        default=None, description="Read the text as a dialogue. Unset, only a dialogue model does."
+    )
+    cast: dict[Name, Name | None] = Field(default={}, description="A dialogue's voices, by speaker")
+    respellings: dict[Name, Name] = Field(default={}, max_length=1000)
+    check: bool = Field(default=True, description="Have Whisper listen for missing and extra words")
+    retries: int = Field(default=2, ge=0, le=2, description="New seeds to try for a faulty passage")
+
+    @property
+    def voices(self) -> list[str]:
+        names = [self.voice] if isinstance(self.voice, str) else self.voice or []
+        return [name for name in names if name]
+
+
+F = TypeVar("F", bound=BaseModel)
+
+
+def parse_form(form: type[F], values: Mapping[str, object]) -> F:
+    try:
+        return form.model_validate(values)
+    except ValidationError as error:
+        raise Refused(explain(error.errors())) from None
+
+
+def explain(errors: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's first complaint as a sentence."""
+    first = next(iter(errors))
+    name = ".".join(str(part) for part in first["loc"] if part not in ("body", "query", "path"))[:80]
+    reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+    if first["type"] == "json_invalid":
+        return "The request is not valid JSON."
+    if not name:
+        return f"{reason}." if first["type"] == "value_error" else "The request must be a JSON object."
+    if first["type"] == "extra_forbidden":
+        return f"There is no field '{name}'."
+    if first["type"] == "missing":
+        return f"The field '{name}' is missing."
+    return f"The value of '{name}' cannot be used. {reason}."

@@ -1,0 +1,123 @@
+"""MOSS-TTSD and the 8B MOSS-TTS: one pass of the backbone draws every codebook, each a row after the last."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import mlx.core as mx
+import numpy as np
+from mlx import nn
+
+from ...blocks.architecture import AudioStream, Rows, State, Utterance
+from ...blocks.delay import undelay
+from ...blocks.layers import select_rows, stack
+from ...core.speech import Codes
+from .network import Network, PrimedStream, Sampling, Step, also_seen, seen_codes
+from .prompt import PAD, Ids, Prompt
+
+
+@dataclass(kw_only=True, eq=False)
+class DelayTake(Utterance):
+    ids: Ids
+    opened: bool  # whether START is behind it, as far as the host has read
+    closing: bool = False
+    delayed: list[Rows]  # the codes of the rows after START
+    context: list[Codes]  # its stream's
+    unheard: int  # frames still to add to the context
+
+    def read(self) -> Codes:
+        text_id, codes = self.rows[-1][0], self.rows[-1][1:]
+        if not self.opened:
+            self.opened = text_id == self.ids.audio_start
+            if text_id == self.ids.im_end:
+                self.stop_after()
+            return np.zeros((0, len(codes)), np.int32)
+        if text_id == self.ids.audio_assistant_delay_slot and not self.closing:
+            self.closing = True
+            self.stop_after(len(codes) - 1)  # the last frame is then whole; END and im_end add nothing
+        self.delayed.append(codes)
+        frames = undelay(self.delayed[-len(codes) :])
+        if self.unheard and len(frames):
+            self.unheard -= 1
+            self.context.append(frames)
+            return frames[:0]
+        return frames
+
+
+class DelayNetwork(Network):
+    def __init__(self, config: Mapping[str, Any], codebooks: int) -> None:
+        super().__init__(config, codebooks)
+        self.text_head = nn.Linear(self.width, self.backbone.config.vocab_size, bias=False)
+        self.heads = [nn.Linear(self.width, PAD + 1, bias=False) for _ in range(codebooks)]
+
+    def renames(self) -> dict[str, str | None]:
+        heads = {f"lm_heads.{book + 1}.": f"heads.{book}." for book in range(self.codebooks)}
+        return {"language_model.": "backbone.", "emb_ext.": "tables.", "lm_heads.0.": "text_head.", **heads}
+
+    def fuse(self) -> None:
+        super().fuse()
+        self.audio_head = stack([select_rows(head, slice(PAD)) for head in self.pop("heads")])
+        # Inside the audio, these are the only two text ids that can be drawn.
+        slots = [self.ids.audio_assistant_gen_slot, self.ids.audio_assistant_delay_slot]
+        self.stop_head = select_rows(self.text_head, mx.array(slots))
+
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> DelayTake:
+        given = len(prompt.prefix)
+        delayed = prompt.rows[len(prompt.rows) - given :, 1:]
+        context = [undelay(delayed)] if given else []
+        live = mx.arange(self.codebooks)[None] < (given + 1 if given else 0)
+        return DelayTake(
+            prompt=prompt.rows,
+            shared=prompt.shared,
+            # The publisher counts steps, of which the delay takes some; otherwise the limit is in frames.
+            limit=prompt.limit + (0 if raw else self.codebooks),
+            stream=PrimedStream(stream, context),
+            state=(live, *seen_codes(prompt.rows[:, 1:], sampling)),
+            ids=self.ids,
+            opened=bool(given),
+            delayed=list(delayed),
+            context=context,
+            # The publisher counts START as a frame of the prefix, so the first new frame goes too.
+            unheard=given + 1 - len(context[0]) if given else 0,
+        )
+
+    def step(
+        self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[DelayTake], sampling: Sampling
+    ) -> Step:
+        """`live` marks the codebooks to draw in this row. Each one follows the one before, a row later."""
+        live, seen = state[0], state[1:]
+        text, goes_on = self._draw_text(hidden, live, chance[:, 0], batch, sampling)
+        logits = mx.unflatten(self.audio_head(hidden), -1, (self.codebooks, PAD))
+        codes = mx.where(live, sampling.audio.draw(logits, chance[:, 1:], *map(_pooled, seen)), PAD)
+        live = mx.concatenate([goes_on[:, None], live[:, :-1]], axis=1)
+        return mx.concatenate([text[:, None], codes], axis=1), (live, *also_seen(seen, codes))
+
+    def _draw_text(
+        self,
+        hidden: mx.array,
+        live: mx.array,
+        chance: mx.array,
+        batch: Sequence[DelayTake],
+        sampling: Sampling,
+    ) -> tuple[mx.array, mx.array]:
+        """The text ids, and whether the next row starts a frame."""
+        ids = self.ids
+        goes_on = sampling.text.draw(self.stop_head(hidden), chance) == 0
+        if not all(take.launched for take in batch):
+            goes_on = goes_on | mx.array([not take.launched for take in batch])
+        goes_on = goes_on & live[:, 0]
+        text = mx.where(goes_on, ids.audio_assistant_gen_slot, ids.audio_assistant_delay_slot)
+        if all(take.opened for take in batch):
+            return text, goes_on
+        never = [ids.pad, ids.audio_assistant_gen_slot, ids.audio_assistant_delay_slot, ids.audio_end]
+        banned = [[*never, ids.im_end if take.launched <= self.codebooks else ids.pad] for take in batch]
+        logits = self.text_head(hidden).astype(mx.float32)
+        logits = mx.put_along_axis(logits, mx.array(banned), mx.array(-mx.inf), axis=-1)
+        text = mx.where(live.any(axis=1), text, sampling.text.draw(logits, chance))
+        return text, goes_on | (text == ids.audio_start)
+
+
+def _pooled(seen: mx.array) -> mx.array:
+    """The publisher's penalty has one set for codebook 0, and one for all the others together."""
+    own, others = seen[:, :1, :PAD], seen[:, 1:, :PAD]
+    return mx.concatenate([own, mx.broadcast_to(others.any(axis=1, keepdims=True), others.shape)], axis=1)

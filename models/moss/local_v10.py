@@ -1,0 +1,115 @@
+"""MOSS-TTS Local 1.0: for each pass of the backbone, a small Qwen3 draws the text id and then each code."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import mlx.core as mx
+import numpy as np
+from mlx import nn
+
+from ...blocks.architecture import AudioStream, State, Utterance
+from ...blocks.cache import KVCache
+from ...blocks.checkpoint import parse_config
+from ...blocks.layers import select_rows
+from ...blocks.qwen3 import Qwen3, SwiGLU
+from ...core.speech import Codes
+from .network import Network, PrimedStream, Sampling, Step, also_seen, seen_codes
+from .prompt import PAD, Prompt
+
+
+@dataclass(frozen=True)
+class LocalConfig:
+    local_hidden_size: int
+    local_ffn_hidden_size: int
+    local_num_layers: int
+    additional_mlp_ffn_hidden_size: int
+
+
+@dataclass(kw_only=True, eq=False)
+class LocalV10Take(Utterance):
+    end_id: int
+    zeros: int  # codebooks that are not drawn, but decoded as code 0
+
+    def read(self) -> Codes:
+        if self.rows[-1][0] == self.end_id:
+            self.stop_after()  # the publisher decodes this row's codes too
+        return np.pad(self.rows[-1][None, 1:], ((0, 0), (0, self.zeros)))
+
+
+class LocalV10Network(Network):
+    def __init__(self, config: Mapping[str, Any], codebooks: int) -> None:
+        super().__init__(config, codebooks)
+        sizes, channels = parse_config(LocalConfig, config), range(1 + codebooks)
+        narrow, inner = sizes.local_hidden_size, sizes.additional_mlp_ffn_hidden_size
+        self.local = Qwen3(
+            replace(
+                self.backbone.config,
+                hidden_size=narrow,
+                intermediate_size=sizes.local_ffn_hidden_size,
+                num_hidden_layers=sizes.local_num_layers,
+                vocab_size=0,
+                rope_theta=None,
+            )
+        )
+        self.to_local = SwiGLU(self.width, inner, narrow)
+        self.from_local = [SwiGLU(narrow, inner, self.width) for _ in channels]
+        self.norms = [nn.RMSNorm(self.width, 1e-6) for _ in channels]
+        self.text_head = nn.Linear(self.width, self.backbone.config.vocab_size, bias=False)
+        self.heads = [nn.Linear(self.width, PAD + 1, bias=False) for _ in range(codebooks)]
+
+    def renames(self) -> dict[str, str | None]:
+        return {
+            "model.language_model.embed_tokens.": None,
+            "model.language_model.": "backbone.",
+            "model.embedding_list.0.": "backbone.embed_tokens.",
+            **{f"model.embedding_list.{k + 1}.": f"tables.{k}." for k in range(self.codebooks)},
+            "lm_heads.0.": "text_head.",
+            **{f"lm_heads.{k + 1}.": f"heads.{k}." for k in range(self.codebooks)},
+            "local_transformer.": "local.",
+            "speech_embedding_to_local_mlp.": "to_local.",
+            "local_to_speech_embedding_mlps.": "from_local.",
+            "layer_norm_before_lm_heads.": "norms.",
+        }
+
+    def fuse(self) -> None:
+        super().fuse()
+        self.heads = [select_rows(head, slice(PAD)) for head in self.heads]
+
+    @cached_property
+    def local_inputs(self) -> list[mx.array]:
+        """Each codebook's embeddings after the input adapter, so that a frame need not run it again."""
+        return [
+            self.to_local(self.table(mx.arange(PAD) + k * self.TABLE_ROWS)) for k in range(self.codebooks)
+        ]
+
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> LocalV10Take:
+        # Code 0 is a real code, so the publisher's filling adds a false sound to every frame.
+        decoded = self.codebooks if raw else sampling.codebooks
+        rows = prompt.rows[:, : 1 + sampling.codebooks]
+        return LocalV10Take(
+            prompt=rows,
+            shared=prompt.shared,
+            limit=prompt.limit,
+            stream=PrimedStream(stream, [prompt.prefix[:, :decoded]]),
+            state=seen_codes(rows[:, 1:], sampling),
+            end_id=self.ids.audio_end,
+            zeros=decoded - sampling.codebooks,
+        )
+
+    def step(
+        self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[Any], sampling: Sampling
+    ) -> Step:
+        cache = KVCache()
+
+        def output(channel: int, x: mx.array) -> mx.array:
+            return self.norms[channel](self.from_local[channel](self.local(x[:, None], cache).squeeze(1)))
+
+        row = [sampling.text.draw(self.text_head(output(0, self.to_local(hidden))), chance[:, 0])]
+        for k in range(sampling.codebooks):
+            x = self.local_inputs[k - 1][row[-1]] if k else self.to_local(self.backbone.embed_tokens(row[0]))
+            seen = state[0][:, k, :PAD] if state else None
+            row.append(sampling.audio.draw(self.heads[k](output(1 + k, x)), chance[:, 1 + k], seen))
+        rows = mx.stack(row, axis=1)
+        return rows, also_seen(state, rows[:, 1:])

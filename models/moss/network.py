@@ -1,0 +1,100 @@
+"""What the three MOSS architectures share: a Qwen3 over summed embeddings, and a line's way to the codec."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import mlx.core as mx
+import numpy as np
+from mlx import nn
+
+from ...blocks.architecture import AudioStream, Rows, State, Utterance
+from ...blocks.layers import Fusing, stack
+from ...blocks.qwen3 import Qwen3, Qwen3Config
+from ...blocks.sampling import Sampler
+from ...core.speech import Codes, Samples
+from .prompt import PAD, Ids, Prompt
+
+Step = tuple[mx.array, State]  # the rows drawn, [batch, 1 + codebooks], and the new state
+
+
+@dataclass(frozen=True)
+class Sampling:
+    text: Sampler
+    audio: Sampler
+    codebooks: int  # how many are drawn
+
+
+@dataclass
+class PrimedStream:
+    """The frames of `context` are decoded first and not heard: they are what the new sound follows."""
+
+    stream: AudioStream
+    context: list[Codes] = field(default_factory=list)
+
+    def push(self, codes: Codes) -> Samples:
+        if self.context:
+            self.stream.push(np.concatenate(self.context))
+            self.context.clear()
+        return self.stream.push(codes)
+
+    def finish(self) -> Samples:
+        return self.stream.finish()
+
+
+class Network(Fusing):
+    TABLE_ROWS: ClassVar[int] = PAD + 1  # without a row of its own, PAD adds nothing
+    # The small layers that decide the sound and its end, which a precision in bits leaves alone.
+    KEEP_FLOAT: ClassVar[tuple[str, ...]] = ("tables", "heads", "stop_head")
+
+    def __init__(self, config: Mapping[str, Any], codebooks: int) -> None:
+        super().__init__()
+        self.ids, self.codebooks = Ids.read(config), codebooks
+        self.backbone = Qwen3(
+            Qwen3Config.from_dict(config.get("qwen3_config") or config.get("language_config"))
+        )
+        self.width = self.backbone.config.hidden_size
+        self.tables = [nn.Embedding(self.TABLE_ROWS, self.width) for _ in range(codebooks)]
+
+    def renames(self) -> dict[str, str | None]:
+        """From the published prefixes to ours; None for tensors that are never read."""
+        raise NotImplementedError
+
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> Utterance:
+        raise NotImplementedError
+
+    def step(
+        self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[Any], sampling: Sampling
+    ) -> Step:
+        raise NotImplementedError
+
+    def fuse(self) -> None:
+        self.table = stack(self.pop("tables"))
+        self.table_starts = mx.arange(self.codebooks) * self.TABLE_ROWS
+
+    def embed(self, rows: mx.array) -> mx.array:
+        return self.backbone.embed_tokens(rows[:, 0]) + self._embed_codes(rows[:, 1:])
+
+    def embed_prompt(self, rows: Rows) -> mx.array:
+        # All text rows hold the same codes, PAD, so their sum is made once.
+        distinct, places = np.unique(rows[:, 1:], axis=0, return_inverse=True)
+        sound = self._embed_codes(mx.array(np.minimum(distinct, self.TABLE_ROWS - 1)))
+        sound = sound * mx.array(distinct[:, :1] < self.TABLE_ROWS)
+        return (
+            self.backbone.embed_tokens(mx.array(rows[:, 0]))
+            + sound[mx.array(places.ravel().astype(np.int32))]
+        )
+
+    def _embed_codes(self, codes: mx.array) -> mx.array:
+        return self.table(codes + self.table_starts[: codes.shape[1]]).sum(axis=1)
+
+
+def seen_codes(codes: Codes, sampling: Sampling) -> State:
+    """For the repetition penalty: which of each column's codes have occurred, [1, columns, PAD + 1]."""
+    seen = np.zeros((1, codes.shape[1], PAD + 1), bool)
+    seen[0, np.arange(codes.shape[1]), codes] = True
+    return (mx.array(seen),) if sampling.audio.penalty != 1 else ()
+
+
+def also_seen(state: State, codes: mx.array) -> State:
+    return tuple(seen | (codes[..., None] == mx.arange(PAD + 1)) for seen in state)

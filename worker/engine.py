@@ -1,0 +1,67 @@
+"""Work through a studio's queue, a turn at a time. All MLX work stays on the calling thread."""
+
+import time
+from collections.abc import Callable, Generator
+
+from ..core.jobs.schedule import Candidate
+from ..core.studio import Studio
+from .assemble import assemble
+from .failures import fail
+from .loader import Models
+from .supplies import Supplies
+from .turn import LOOK_S, Turn
+
+# A large model stays for this many times its load time before a job that is under way may displace it.
+STAY_FACTOR = 10
+LONGEST_STAY_S = 180
+
+
+class Engine:
+    def __init__(self, studio: Studio, models: Models, beat: Callable[[], None] = lambda: None) -> None:
+        self._studio, self._models, self._beat = studio, models, beat
+        self.supplies = Supplies(studio, lambda audio: models.transcribe(audio, None, beat))
+        self._stay_until = 0.0
+        self._next_chores = 0.0
+
+    def turn(self) -> Generator[None]:
+        """Yields after each step, and not at all when there is nothing to speak."""
+        self._do_chores()
+        first = self._next(self._studio.schedule.candidates())
+        if first is None:
+            return
+        switching = not self._models.is_cheap(first.model)
+        turn = Turn(self._studio, self._models, first, self._admit, self._beat)
+        for _ in turn.run():
+            if switching:
+                self._stay_until = time.monotonic() + min(STAY_FACTOR * turn.load_s, LONGEST_STAY_S)
+                switching = False
+            if time.monotonic() > self._next_chores:
+                self._do_chores()
+            yield
+        self._do_chores()
+        yield
+
+    def _next(self, candidates: list[Candidate]) -> Candidate | None:
+        """The fairest, except that only a new job cuts a model's stay short."""
+        if time.monotonic() < self._stay_until:
+            candidates = [c for c in candidates if c.fresh or self._models.is_cheap(c.model)] or candidates
+        return next(iter(candidates), None)
+
+    def _admit(self, first: Candidate, taken: int) -> Candidate | None:
+        """A batch may fill once out of turn, unless a new job waits; else two long jobs would never batch."""
+        candidates = self._studio.schedule.candidates()
+        filling = taken < self._studio.catalog[first.model[0]].max_batch
+        if filling:
+            candidates = [c for c in candidates if c.fresh or c.can_join(first)]
+        chosen = self._next(candidates)
+        return chosen if chosen and chosen.can_join(first) else None
+
+    def _do_chores(self) -> None:
+        self._beat()
+        self.supplies.tend()
+        for job in self._studio.schedule.complete():
+            try:
+                assemble(self._studio, job)
+            except Exception as error:
+                fail(self._studio, job, error)
+        self._next_chores = time.monotonic() + LOOK_S

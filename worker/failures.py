@@ -1,0 +1,39 @@
+"""Say why a job failed in words that its owner can act on."""
+
+import errno
+import logging
+import sqlite3
+
+from ..core.errors import ModelUnavailable, VoiceboothError
+from ..core.jobs.records import Job
+from ..core.studio import Studio
+
+log = logging.getLogger(__name__)
+
+DISK_FULL = "The disk is full. Delete old jobs under History or free space another way, then try again."
+OUT_OF_MEMORY = "The machine ran out of memory. Try a lower precision or a smaller model."
+BASELINE = "Meanwhile the small model Piper (piper) speaks on any machine, though it does not clone."
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, VoiceboothError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return DISK_FULL
+    if isinstance(error, sqlite3.Error) and "full" in str(error):
+        return DISK_FULL
+    log.error("Unexpected failure", exc_info=error)
+    if isinstance(error, MemoryError) or any(word in str(error) for word in ("malloc", "out of memory")):
+        return OUT_OF_MEMORY
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)[:300]
+    return f"Something went wrong while making this ({type(error).__name__}: {cause}). Try again."
+
+
+def fail(studio: Studio, job: Job, error: Exception) -> None:
+    studio.jobs.files(job.id).drop_live()  # first, as on a full disk even the record needs room
+    if not studio.database.value("SELECT 1 FROM jobs WHERE id = ?", job.id):
+        return studio.jobs.delete(job.id)  # deleted under our hands: remove what was written since
+    message = explain(error)
+    if isinstance(error, ModelUnavailable) and studio.catalog[job.model].weights:
+        message = f"{message} {BASELINE}"
+    studio.jobs.end(job.id, "failed", message)

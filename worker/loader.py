@@ -1,0 +1,108 @@
+"""The models in memory. One large model is resident at a time; Piper and Whisper stay beside it."""
+
+import gc
+import hashlib
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import mlx.core as mx
+import psutil
+
+from ..core import hub, machine
+from ..core.catalog import Catalog, Place
+from ..core.errors import ModelUnavailable
+from ..core.spec import ModelSpec, Params, Precision
+from ..core.speech import Audio, FixedFeed, SpeechModel, Transcript
+
+if TYPE_CHECKING:
+    from ..models.whisper.model import Whisper
+
+# Freed buffers are kept for reuse up to this size; uncapped, they grow with every new shape.
+BUFFER_CACHE_BYTES = 1 << 30
+
+
+@dataclass
+class Resident:
+    spec: ModelSpec
+    key: tuple[object, ...]
+    model: SpeechModel
+    fingerprint: str  # changes whenever the same recording could be encoded differently
+    held: int = 0  # bytes, for a model that runs outside MLX
+    peak: int = 0
+
+
+class Models:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._resident: dict[str, Resident] = {}
+        self._listener: Whisper | None = None
+        self._listener_bytes = 0
+        mx.set_cache_limit(BUFFER_CACHE_BYTES)
+        if mx.metal.is_available():
+            # Else macOS may page the weights out between frames.
+            mx.set_wired_limit(int(mx.device_info()["max_recommended_working_set_size"]))
+
+    def is_cheap(self, model: tuple[str, str]) -> bool:
+        """Whether a turn of this model and precision needs no large load."""
+        resident = self._resident.get(model[0])
+        return not self._catalog[model[0]].weights or bool(resident and resident.key[0] == model[1])
+
+    def load(self, spec: ModelSpec, params: Params, precision: Precision) -> Resident:
+        codec = self._catalog.codec(spec)
+        folders = _on_disk(self._catalog.checkpoint(spec, params)), _on_disk(codec) if codec else None
+        key = (precision, *folders)
+        if spec.id not in self._resident or self._resident[spec.id].key != key:
+            self.unload(lambda other: other.id == spec.id or bool(other.weights and spec.weights))
+            family = import_module(f"..models.{spec.family}.model", __package__)
+            model = family.load(spec, *folders, precision)
+            self._resident[spec.id] = Resident(spec, key, model, _fingerprint(precision, *folders))
+        resident = self._resident[spec.id]
+        with self.metering(resident):  # speaking nothing loads what these settings need, such as a Piper voice
+            list(resident.model.speak(FixedFeed(()), params))
+        return resident
+
+    def unload(self, unwanted: Callable[[ModelSpec], bool]) -> None:
+        self._resident = {name: kept for name, kept in self._resident.items() if not unwanted(kept.spec)}
+        gc.collect()
+        mx.clear_cache()
+
+    @contextmanager
+    def metering(self, resident: Resident) -> Generator[None]:
+        """Sets `resident.peak` to the most memory that this model alone held meanwhile."""
+        if resident.spec.weights:
+            mx.reset_peak_memory()
+            yield
+            resident.peak = max(mx.get_peak_memory(), mx.get_active_memory()) - self._listener_bytes
+        else:
+            before = psutil.Process().memory_info().rss
+            yield
+            resident.held = resident.peak = max(0, resident.held + psutil.Process().memory_info().rss - before)
+
+    def transcribe(self, audio: Audio, language: str | None, on_step: Callable[[], None]) -> Transcript:
+        return self.listener().transcribe(audio, language, on_step)
+
+    def listener(self) -> "Whisper":
+        if self._listener is None:
+            from ..models.whisper.model import load
+
+            before = mx.get_active_memory()
+            self._listener = load(_on_disk(self._catalog.listener()), machine.full_precision())
+            self._listener_bytes = max(0, mx.get_active_memory() - before)
+        return self._listener
+
+
+def _on_disk(place: Place) -> Path:
+    if folder := hub.locate(place):
+        return folder
+    name = place if isinstance(place, Path) else place.repo
+    raise ModelUnavailable(f"{name} is not on this machine. Download it under Models, then try again.")
+
+
+def _fingerprint(precision: Precision, *folders: Path | None) -> str:
+    files = sorted(file for folder in folders if folder for file in folder.rglob("*.safetensors"))
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr((precision == "float32", stamps)).encode()).hexdigest()
