@@ -1,4 +1,4 @@
-"""Time and peak memory of the MOSS codecs for 1 and 10 minutes, on tiny weights with the real windows.
+"""CPU time and peak memory of the MOSS codecs for 1 and 10 minutes, on tiny weights with the real windows.
 
 python benchmarks/moss_codec_length.py
 """
@@ -25,9 +25,9 @@ Made = TypeVar("Made")
 
 def measure(label: str, work: Callable[[Given], Made], given: Given) -> Made:
     mx.reset_peak_memory()
-    start = time.perf_counter()
+    start = time.process_time()
     made = work(given)
-    print(f"{label} {time.perf_counter() - start:6.1f} s {mx.get_peak_memory() / 1e6:6.1f} MB", flush=True)
+    print(f"{label} {time.process_time() - start:6.1f} s {mx.get_peak_memory() / 1e6:6.1f} MB", flush=True)
     return made
 
 

@@ -34,6 +34,8 @@ class MossCodec:
 
     def __init__(self, folder: Path, precision: Precision = "float32") -> None:
         self._folder, self._config = folder, read_config(folder)
+        if "sample_rate" in self._config:  # the publisher's other name for it
+            self._config.setdefault("sampling_rate", self._config["sample_rate"])
         full = precision == "float32" or "quantization" in self._config
         self._precision: Precision = "float32" if full else "bfloat16"
         try:
@@ -97,13 +99,7 @@ class Stream:
     def push(self, codes: Codes) -> Samples:
         codec = self._codec
         levels, entries, _ = codec.quantizer.codebooks.shape
-        # MLX does not check look-ups, so a stray code would silently turn into noise.
-        if (
-            codes.ndim != 2
-            or not 1 <= codes.shape[1] <= levels
-            or codes.dtype.kind not in "iu"
-            or np.any(codes // entries)
-        ):
+        if not are_codes(codes, entries) or not 1 <= codes.shape[1] <= levels:
             raise Refused(
                 f"The codes must be whole numbers from 0 to {entries - 1}, at most {levels} to a frame. "
                 "Encode the recording again for this model."
@@ -117,6 +113,11 @@ class Stream:
 
     def finish(self) -> Samples:
         return self.push(np.zeros((0, 1), np.int32))
+
+
+def are_codes(codes: Codes, entries: int) -> bool:
+    """MLX does not check look-ups, so a stray code would silently turn into noise."""
+    return codes.ndim == 2 and codes.dtype.kind in "iu" and bool(np.all((codes >= 0) & (codes < entries)))
 
 
 def level(samples: Samples) -> Samples:

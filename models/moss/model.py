@@ -1,7 +1,7 @@
 """Load a MOSS checkpoint with its codec, and speak with it."""
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ def load(spec: MossSpec, folder: Path, codec: Path | None, precision: Precision)
         raise ModelUnavailable(f"{spec.name} works only with the codec {wanted}. Name a copy of that codec.")
     network = NETWORKS[spec.architecture](config, spec.codebooks)
     # MLX does not check look-ups.
-    highest = max(tokenizer.get_vocab_size() - 1, network.ids.audio_end, network.ids.im_end)
+    highest = max(tokenizer.get_vocab_size() - 1, *astuple(network.ids))
     if highest >= network.backbone.config.vocab_size:
         raise ModelUnavailable(f"The tokens of {folder} do not match its weights. {ADVICE}")
     load_weights(network, rename(read_tensors(folder), network.renames()), precision, network.KEEP_FLOAT)
@@ -70,6 +70,7 @@ class MossModel:
         )
 
     def speak(self, feed: Feed, params: MossParams) -> Generator[Event, None, None]:
+        _ = self.codec.decoder  # read now, so that it counts as loading and not as the first line's time
         decoder = Decoder(
             backbone=self.network.backbone,
             context=self.network.backbone.config.max_position_embeddings,

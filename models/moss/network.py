@@ -44,7 +44,7 @@ class PrimedStream:
 
 class Network(Fusing):
     TABLE_ROWS: ClassVar[int] = PAD + 1  # without a row of its own, PAD adds nothing
-    # The small layers that decide the sound and its end, which a precision in bits leaves alone.
+    # The small layers that decide the sound, and Local 1.5's end, which a precision in bits leaves alone.
     KEEP_FLOAT: ClassVar[tuple[str, ...]] = ("tables", "heads", "stop_head")
 
     def __init__(self, config: Mapping[str, Any], codebooks: int) -> None:
@@ -79,7 +79,7 @@ class Network(Fusing):
         # All text rows hold the same codes, PAD, so their sum is made once.
         distinct, places = np.unique(rows[:, 1:], axis=0, return_inverse=True)
         sound = self._embed_codes(mx.array(np.minimum(distinct, self.TABLE_ROWS - 1)))
-        sound = sound * mx.array(distinct[:, :1] < self.TABLE_ROWS)
+        sound = sound * (mx.array(distinct[:, :1]) < self.TABLE_ROWS)
         return (
             self.backbone.embed_tokens(mx.array(rows[:, 0]))
             + sound[mx.array(places.ravel().astype(np.int32))]

@@ -64,7 +64,10 @@ class MossParams(Params):
         Count, _about("First chunk", "Frames of 80 ms to make before the first sound is sent.", (1, 50, 1))
     ] = 4
     chunk_frames: Annotated[
-        Count, _about("Later chunks", "Frames in each later piece of sound. Larger is faster.", (1, 100, 1))
+        Count,
+        _about(
+            "Later chunks", "Later pieces of sound grow to this many frames. Larger is faster.", (1, 100, 1)
+        ),
     ] = 25
     instruction: Annotated[Hint, _about("Instruction", UNTRAINED)] = None
     quality: Annotated[Hint, _about("Quality", UNTRAINED)] = None

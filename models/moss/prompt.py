@@ -10,6 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ...blocks.delay import delay
+from ...codecs.moss.codec import are_codes
 from ...core.errors import Refused
 from ...core.speech import Codes, Line, Voice
 from .params import MossParams
@@ -39,8 +40,8 @@ class Ids:
         if config["model_type"] == "moss_tts_local":
             found["audio_start"] = found["audio_start"] or 151669
             found["audio_end"] = found["audio_end"] or 151670
-            slot = config.get("audio_assistant_slot_token_id")
-            found["audio_assistant_gen_slot"] = slot or found["audio_assistant_gen_slot"]
+            slot = config.get("audio_assistant_slot_token_id") or found["audio_assistant_gen_slot"]
+            found["audio_assistant_gen_slot"] = found["audio_assistant_delay_slot"] = slot  # it has no delay
         return cls(**{name: value for name, value in found.items() if value is not None})
 
 
@@ -131,7 +132,7 @@ class Prompter:
         return round(max(2.5 * (0.9 * len(line.text) + 2.2 * slow), 1.5 * wanted)) + 60
 
     def _check_codes(self, codes: Codes) -> None:
-        if codes.ndim != 2 or codes.shape[1] < self.codebooks or not len(codes) or np.any(codes // PAD):
+        if not are_codes(codes, PAD) or codes.shape[1] < self.codebooks or not len(codes):
             raise Refused(
                 f"{self.spec.name} needs a voice of {self.codebooks} codes a frame, each from 0 to {PAD - 1}. "
                 "Encode the recording again with this model."

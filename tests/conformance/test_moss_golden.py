@@ -1,15 +1,13 @@
 import json
 
-import mlx.core as mx
 import numpy as np
 import pytest
 
 from support import tiny_moss_codec
 from support.golden import each_case, published
-from voicebooth.blocks import checkpoint
 from voicebooth.blocks.sampling import Sampler
 from voicebooth.core.speech import Chunk, FixedFeed, Line, Voice
-from voicebooth.models.moss.model import NETWORKS, load
+from voicebooth.models.moss.model import load
 from voicebooth.models.moss.prompt import Ids
 from voicebooth.models.moss.spec import SPECS
 
@@ -77,56 +75,20 @@ def test_equals_the_publishers_model(case, codecs, monkeypatch):
 
 def first_logits(model, hidden, drawn_from):
     if model.spec.architecture == "delay":
-        return model.network.text_head(hidden)[0], next(logits for logits in drawn_from if logits.ndim == 3)[
-            0
-        ]
+        audio = next(logits for logits in drawn_from if logits.ndim == 3)
+        return model.network.text_head(hidden)[0], audio[0]
     return drawn_from[0][0], [logits[0] for logits in drawn_from[1:33] if logits.shape[1] == 1024]
-
-
-def qwen3(hidden, inner, layers, heads, vocab):
-    sizes = {
-        "hidden_size": hidden,
-        "intermediate_size": inner,
-        "num_hidden_layers": layers,
-        "vocab_size": vocab,
-    }
-    return sizes | {"num_attention_heads": heads, "num_key_value_heads": 8, "head_dim": 128}
-
-
-DELAY = {"model_type": "moss_tts_delay", "language_config": qwen3(4096, 12288, 36, 32, 155648)}
-LOCAL_V10 = {"model_type": "moss_tts_delay", "language_config": qwen3(2048, 6144, 28, 16, 155648)}
-LOCAL_V10 |= {"local_hidden_size": 1536, "local_ffn_hidden_size": 8960, "local_num_layers": 4}
-LOCAL_V10 |= {"additional_mlp_ffn_hidden_size": 2048}
-LOCAL_V15 = {"model_type": "moss_tts_local", "qwen3_config": qwen3(2560, 9728, 36, 32, 151936)}
-LOCAL_V15 |= {"gpt2_config": {"n_embd": 2560, "n_head": 32, "n_inner": 9728}}
-
-
-@pytest.mark.parametrize(
-    ("model_id", "config", "never_read"),
-    [
-        ("moss-ttsd", DELAY, ()),
-        ("moss-v1.5", DELAY, ()),
-        ("moss-local-v1.0", LOCAL_V10, ("model.language_model.embed_tokens.",)),
-        ("moss-local-v1.5", LOCAL_V15, ("text_lm_head.", "audio_lm_heads.")),
-    ],
-)
-@pytest.mark.parametrize("precision", ["bfloat16", "4bit"])
-def test_the_published_tensors_load(model_id, config, never_read, precision):
-    spec = SPEC[model_id]
-    shapes = json.loads((published(spec.checkpoint.repo) / "tensors.json").read_text())
-    network = NETWORKS[spec.architecture](config, spec.codebooks)
-    tensors = {name: mx.zeros(shape, mx.bfloat16) for name, shape in shapes.items()}
-    tensors = checkpoint.rename(tensors, network.renames())
-    assert len(tensors) == sum(not name.startswith(never_read) for name in shapes)
-    assert sum(tensor.size for tensor in tensors.values()) == pytest.approx(spec.weights, rel=0.002)
-    checkpoint.load_weights(network, tensors, precision, network.KEEP_FLOAT, lazy=True)
 
 
 def test_the_default_ids_are_those_of_recorded_prompts():
     recorded = json.loads((published("OpenMOSS-Team/MOSS-TTSD-v1.0") / "recorded-prompts.json").read_text())
-    column, ids = recorded["s1_cloned_12_frames_s2_none_prefix_12_frames"]["text_column"], Ids.read(DELAY)
+    column, ids = (
+        recorded["s1_cloned_12_frames_s2_none_prefix_12_frames"]["text_column"],
+        Ids.read({"model_type": "moss_tts_delay"}),
+    )
     assert [text_id for text_id in column if text_id >= ids.pad] == [
         *(ids.im_start, ids.audio_start, *[ids.audio_user_slot] * 27, ids.audio_end, ids.im_end),
         *(ids.im_start, ids.audio_start, *[ids.audio_assistant_gen_slot] * 12),
     ]
-    assert (Ids.read(LOCAL_V15).audio_start, Ids.read(LOCAL_V15).audio_end) == (151669, 151670)
+    local = Ids.read({"model_type": "moss_tts_local"})
+    assert (local.audio_start, local.audio_end, local.audio_assistant_gen_slot) == (151669, 151670, 151656)

@@ -1,17 +1,15 @@
-"""Tiny MOSS language models with random weights, which speak 17 to 25 frames and then stop.
+"""Tiny MOSS language models with random weights, which speak for a second or two and then stop.
 
 A purely random model would never open its audio, or never close it. So the first few channels of the
 hidden state, which no layer writes to, carry a constant and a count that walks through `STATES` ids.
 """
 
-import json
 import re
 from pathlib import Path
 
-import mlx.core as mx
 import numpy as np
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from support.tiny_parts import as_mlx, quantised, write_json, write_tensors, write_tokenizer
 from voicebooth.models.moss.spec import SPECS
 
 WIDTH, VOCAB, STATES, FIRST_STATES = 64, 320, 24, 8
@@ -42,21 +40,16 @@ def build(folder, model_id="moss-ttsd", seed=0, layout="publisher", bits=8, mute
     config, tensors = make(np.random.default_rng(seed), spec.codebooks, mute)
     config |= {"n_vq": spec.codebooks, "language_config": QWEN3, "sampling_rate": spec.sample_rate}
     config |= {f"{name}_token_id": value for name, value in IDS.items()}
-    tensors = {
-        name: mx.array(value.astype(np.float32)).astype(mx.bfloat16) for name, value in tensors.items()
-    }
+    tensors = as_mlx({name: value.astype(np.float32) for name, value in tensors.items()})
     target = Path(folder)
     if layout != "publisher":
         pattern, subfolder = CONVERSIONS[layout]
         target /= subfolder
         config["quantization"] = {"bits": bits, "group_size": 64, "mode": "affine"}
-        for name in [name for name, value in tensors.items() if value.ndim == 2 and re.match(pattern, name)]:
-            names = [name.replace("weight", part) for part in ("weight", "scales", "biases")]
-            tensors.update(zip(names, mx.quantize(tensors[name], 64, bits), strict=True))
-    target.mkdir(parents=True, exist_ok=True)
-    (target / "config.json").write_text(json.dumps(config))
-    mx.save_safetensors(str(target / "model.safetensors"), tensors)
-    _tokenizer().save(str(target / "tokenizer.json"))
+        tensors = quantised(tensors, bits, re.compile(pattern).match)
+    write_json(target / "config.json", config)
+    write_tensors(target, tensors, shards=1 if spec.architecture == "local_v15" else 2)
+    write_tokenizer(target, [f"<|{name}|>" for name in SPECIAL])
     return Path(folder)
 
 
@@ -171,12 +164,3 @@ def _table(random, rows, summed):
 
 def _head(random, rows):
     return _table(random, rows, 8)
-
-
-def _tokenizer():
-    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
-    tokenizer = Tokenizer(models.BPE({symbol: index for index, symbol in enumerate(alphabet)}, []))
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer.decoder = decoders.ByteLevel()
-    tokenizer.add_special_tokens([f"<|{name}|>" for name in SPECIAL])
-    return tokenizer
