@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
 CONFIDENT = 0.8
+# A short text is never that sure. There it is enough to lie far ahead of every other language.
+LIKELY, LEAD = 0.3, 3.5
+DIALECTS = {"pcm": "en", "yue": "zh", "wuu": "zh", "ary": "ar", "arz": "ar"}  # no rivals of their standard
+READ_AS = {"wuu": "zh", "ary": "ar", "arz": "ar", "zxx": None}  # zxx: no language at all
 SAMPLE_CHARACTERS = 1500
 # Common in English and rare as words of other languages, unlike `in`, `was`, `is` and `will`.
 ENGLISH = re.compile(
@@ -21,26 +25,40 @@ ENGLISH = re.compile(
 def detect_language(text: str) -> str | None:
     """An ISO 639 code, or None."""
     sample = _sample(text)
-    english = len(ENGLISH.findall(sample))
-    english_share = english / max(1, len(sample.split()))
-    if english >= 2 and english_share >= 0.15 and _is_mostly_ascii(sample):
+    if _is_plainly_english(sample):
         return "en"  # and the identifier, which takes a second to load, is not needed
-    language, confidence = next(iter(_chances(sample).items()), (None, 0.0))
-    if confidence >= CONFIDENT:
-        return None if language == "zxx" else language  # zxx: no language at all
-    unopposed = language == "en" or confidence < 0.3
-    return "en" if english_share >= 0.125 and unopposed and _is_mostly_ascii(sample) else None
+    chances = _chances(sample)
+    language, confidence = next(iter(chances.items()), ("zxx", 0.0))
+    rival = max(
+        (c for other, c in chances.items() if language not in (other, DIALECTS.get(other))), default=0
+    )
+    if confidence >= max(LIKELY, min(CONFIDENT, LEAD * rival)):
+        return READ_AS.get(language, language)
+    leans_english = DIALECTS.get(language, language) == "en" and len(sample.split()) > 2
+    unopposed = language == "en" or confidence < LIKELY
+    sounds_english = leans_english or (unopposed and _english_share(sample) >= 0.125)
+    return "en" if sounds_english and _is_mostly_ascii(sample) else None
 
 
 def sentence_language(sentence: str, around: str | None) -> str | None:
     """The language of one sentence in a text that seems to be in `around`. It may be a quotation."""
-    if around == "en" and ENGLISH.search(sentence) and _is_mostly_ascii(sentence):
+    if around in ("zh", "yue", "ja") and not re.search("[A-Za-z]{2}", sentence):
         return around
-    if own := detect_language(sentence):
-        return own
+    if _is_plainly_english(sentence) or (around == "en" and ENGLISH.search(sentence) and sentence.isascii()):
+        return "en"
     chances = _chances(_sample(sentence))
-    best = max(chances.values(), default=0.0)
+    language, best = next(iter(chances.items()), ("zxx", 0.0))
+    if best >= CONFIDENT:
+        return READ_AS.get(language, language) or around
     return None if best >= 0.2 and chances.get(around or "", 0.0) < best / 20 else around
+
+
+def _is_plainly_english(text: str) -> bool:
+    return len(ENGLISH.findall(text)) >= 2 and _english_share(text) >= 0.15 and _is_mostly_ascii(text)
+
+
+def _english_share(text: str) -> float:
+    return len(ENGLISH.findall(text)) / max(1, len(text.split()))
 
 
 def _sample(text: str) -> str:

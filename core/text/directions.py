@@ -1,17 +1,16 @@
 """Stage directions: which bracketed words are one, and which of a model's tags can act it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..spec import Tag
 
 # The words of a direction, then the words by which models name the same thing, the closest first.
 SOUNDS = {
-    r"laugh(?:s|ing|ter)?|chuckl(?:es?|ing)|giggl(?:es?|ing)|lacht|rit|rires?|ríe|risas?|risos|[大苦]?笑[声着]?": (
-        "laughter laugh"
-    ),
-    r"sigh(?:s|ing)?|seufzt|soupire?|suspir[ao]|叹气|叹息": "sigh",
-    r"cough(?:s|ing)?|throat|hustet|tousse|tose|咳嗽": "cough",
+    r"laugh(?:s|ing|ter)?|chuckl(?:es?|ing)|giggl(?:es?|ing)|lacht|rit|rires?|ríe|risas?|risos|ride|сме[её]тся|смех|웃음|웃으며|हँसी|يضحك"
+    r"|[大苦]?笑[声着いう]?": ("laughter laugh"),
+    r"sigh(?:s|ing)?|seufzt|soupire?|suspir[ao]|sospira|вздыхает|한숨|叹气|叹息|ため息": "sigh",
+    r"cough(?:s|ing)?|throat|hustet|tousse|tose|кашляет|기침|咳嗽": "cough",
     r"cries|crying|sob(?:s|bing)?|weep(?:s|ing)|weint|pleure|llora|哭泣?": "crying",
     r"scream(?:s|ing)?": "screaming",
     r"burp(?:s|ing)?": "burping",
@@ -21,7 +20,7 @@ SOUNDS = {
     r"gasp(?:s|ing)?": "surprise-ah",
 }
 MANNERS = {
-    r"whisper(?:s|ing|ed)?|flüstert|flüsternd|chuchote|susurra(?:ndo)?|[小低]声": "whispering",
+    r"whisper(?:s|ing|ed)?|flüstert|flüsternd|chuchote|susurra(?:ndo)?|ш[её]потом|[小低]声": "whispering",
     r"shout(?:s|ing|ed)?|yell(?:s|ing)?|ruft|crie|grita(?:ndo)?|大声|大喊": "shouting",
     r"sings|singing": "singing",
     r"angry|angrily|furious(?:ly)?|生气": "anger",
@@ -53,6 +52,11 @@ FILLER = (
     r"he|she|they|both|all|everyone|audience|his|her|their|a|and|then|with|still|very|little|again|to|clears"
     r"|clearing|takes|deep|soft|loud|long|big|himself|herself|se|\w+ly"
 )
+_SPOKEN = re.compile(
+    r"i|you|we|it|that|this|yes|no|not|or|and|but|as|is|was|his|the|an?|at|if|just|well|sorry|please|really|only"
+    r"|maybe|perhaps|probably|hopefully|actually|honestly|seriously|literally|mostly|usually|always|sometimes"
+    r"|thanks|plus|unless|\w+thing|including"
+)
 _SOUND = re.compile("|".join(SOUNDS))
 _CUE = re.compile("|".join([*SOUNDS, *MANNERS, UNACTED]))
 _FILLER = re.compile(FILLER)
@@ -64,17 +68,29 @@ def is_direction(text: str) -> bool:
     return any(map(_CUE.fullmatch, words)) and all(_CUE.fullmatch(w) or _FILLER.fullmatch(w) for w in words)
 
 
+def reads_as_action(text: str) -> bool:
+    """For words in brackets between two sentences: `turns to Ben` is one, `about a mile` is not."""
+    words = _words(text)
+    if not 0 < len(words) <= 8 or re.search(r"[\d.!?。！？]", text) or _SPOKEN.fullmatch(words[0]):
+        return False
+    return (len(words) <= 2 and len(text) <= 20) or bool(re.fullmatch(r"\w+(?:s|ing|ly)|to|looks?", words[0]))
+
+
 def is_sound(text: str) -> bool:
     return is_direction(text) and any(map(_SOUND.fullmatch, _words(text)))
 
 
-def tags_for(direction: str, tags: Sequence[Tag]) -> list[Tag]:
+def by_name(tags: Sequence[Tag]) -> dict[str, Tag]:
+    """`<|sfx:laughter|>` and `[laughter]` are both named `laughter`."""
+    return {re.split(r"[:\[]", tag.text)[-1].strip("<|>]").casefold(): tag for tag in reversed(tags)}
+
+
+def tags_for(direction: str, named: Mapping[str, Tag]) -> list[Tag]:
     """The tags that act a direction, such as `whispering, nervous`. It may also name a tag outright."""
-    named = {re.split(r"[:\[]", tag.text)[-1].strip("<|>]").casefold(): tag for tag in reversed(tags)}
     if tag := named.get(direction.casefold()):
         return [tag]
     words = _words(direction)
-    if {"not", "no", "without", "stops"} & set(words):
+    if {"not", "no", "without", "stops"} & set(words) or not any(map(_CUE.fullmatch, words)):
         return []
     found = []
     for pattern, names in (SOUNDS | MANNERS).items():

@@ -19,7 +19,8 @@ DOCUMENTS = {
     b"PK\x03\x04": "a Word, Pages or other zipped document",
     b"\xd0\xcf\x11\xe0": "a Word document",
 }
-LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028]")
+LINE_END = re.compile("\r{1,2}\n|\r")  # Windows line ends are sometimes converted twice
+LINE_BREAK = re.compile(f"{LINE_END.pattern}|[\v\f\x85\u2028]")
 # Joiners (U+200C, U+200D) stay, since they spell words, and so does U+200B, which parts them in Thai.
 INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffc\ud800-\udfff]"
@@ -52,7 +53,7 @@ def decode_text(data: bytes) -> str:
         raise not_utf8 from None
     if BINARY.search(text):
         raise not_utf8
-    text = re.sub("\r\n?", "\n", text)
+    text = LINE_END.sub("\n", text)
     _check_length(text)
     return text
 

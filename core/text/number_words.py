@@ -110,7 +110,7 @@ class NumberWords:
     def parse(self, written: str) -> Decimal:
         """By the language's own separators: 1,250 is over a thousand in English and under two in German."""
         whole, mark, fraction = written.partition(self.decimal_mark)
-        if not mark and re.fullmatch(r"\d+\.\d", written):  # no language groups digits like this
+        if not mark and re.fullmatch(r"\d+\.(?:\d|[6-9]\d|\d{4,})", written):  # not a group, a time or a date
             whole, mark, fraction = written.partition(".")
         group = f"[{re.escape(self.group_mark)} ]"
         grouped = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"

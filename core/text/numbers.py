@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import regex
+from babel.dates import get_month_names
 from babel.numbers import get_currency_name
 
 from .controls import ANGLE_TAG, PRONUNCIATION
@@ -16,6 +17,8 @@ UNITS = {
     "°F": "temperature-fahrenheit", "°": "angle-degree", "km/h": "speed-kilometer-per-hour",
     "mph": "speed-mile-per-hour", "km": "length-kilometer", "cm": "length-centimeter",
     "mm": "length-millimeter", "kg": "mass-kilogram", "mg": "mass-milligram", "ml": "volume-milliliter",
+    "ft": "length-foot", "lb": "mass-pound", "lbs": "mass-pound", "oz": "mass-ounce", "m": "length-meter",
+    "g": "mass-gram", "L": "volume-liter", "kWh": "energy-kilowatt-hour",
 }  # fmt: skip
 CURRENCIES = {"€": "EUR", "£": "GBP", "₹": "INR"}  # $ and ¥ name several
 ENGLISH_MONEY = {
@@ -26,27 +29,52 @@ ENGLISH_MONEY = {
 }
 SCALES = {"k": "thousand", "m": "million", "bn": "billion", "b": "billion"}
 ORDINAL_ENDINGS = {"en": "st|nd|rd|th", "fr": "er|e|ème", "nl": "e|de|ste", "es": "º", "pt": "º", "it": "º"}
-# Languages that write `3. Mai`, and those in which the word for 1 follows the gender of its noun.
+# Languages that write `3. Mai`, and those in which the word for 1, or for 2, follows the gender of its noun.
 DOTTED_ORDINALS = {"cs", "da", "de", "fi", "hu", "lv", "no", "pl", "sk", "tr"}
 ONE_AGREES = {
     "ar", "ca", "cs", "da", "de", "el", "es", "fr", "he", "it", "lt", "lv", "no", "pl", "pt", "ro", "ru",
     "sk", "sv", "uk",
 }  # fmt: skip
-MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
+TWO_AGREES = {"ca", "cs", "pl", "pt", "ro", "ru", "sk", "uk"}
+MONTHS = get_month_names(locale="en")
+MONTH = f"(?:{'|'.join(MONTHS.values())}|(?:Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec)\\.?)"
+SIGNS = {"+": "plus", "-": "minus", "−": "minus", "–": "minus", "x": "times", "×": "times", "*": "times",
+         "÷": "divided by", "=": "equals"}  # fmt: skip
 
 _LETTER = r"[\p{L}\p{M}_--\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]"
-_UNIT = "|".join(map(regex.escape, UNITS))
+# A unit of one letter needs its space: 5m may be minutes or millions.
+_UNIT = "|".join("(?<= )" * (unit.isalpha() and len(unit) == 1) + regex.escape(unit) for unit in UNITS)
+_TERM = r"\d{1,12}(?:[.,]\d{1,12})?"
+_SUM = rf"(?<![\w.,/^])[-−]?{_TERM}(?: ?[-−–+x×*÷] ?{_TERM}){{1,8}} ?= ?[-−]?{_TERM}(?![\w/^%]|[.,]\d)"
+# A language's own ways to write a number, and the plainer ways that they are read.
+FORMS = {
+    "fr": ((r"(?<![\w.,])([2-9]|1\d|2[0-3]) ?h(?: ?([0-5]\d))?\b", lambda m: f"{m[1]}:{m[2] or '00'}"),),
+    "en": (
+        (_SUM, lambda m: " ".join(regex.sub(r"[^\d., ]", lambda s: f" {SIGNS[s[0]]} ", m[0]).split())),
+        (r"(?:(?<![^ (])#|(?<=\w )No\. ?)(?=\d+\b)", "number "),
+        (r"(?<![^ (])\+(?=\d{1,3}(?![\d-]|[ .]\(?\d\d))", "plus "),
+        (r"(?i)(?<=\d ?[ap]m) ?[-–] ?(?=\d)", " to "),
+        (
+            r"(?<=(\d)?)[¼-¾⅓⅔]",
+            lambda m: " " * bool(m[1]) + unicodedata.normalize("NFKC", m[0]).replace("⁄", "/"),
+        ),
+        (
+            r"(?<![^ (])((?:19|20)\d\d)-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?![\w/-])",
+            lambda m: f"{MONTHS[int(m[2])]} {int(m[3])}, {m[1]}",
+        ),
+    ),
+}
 NUMBER = regex.compile(
-    rf"(?P<kept>{ANGLE_TAG}|{PRONUNCIATION}|(?i:{PAUSE.pattern})|(?:https?://|www\.)[!-~]+"
+    rf"(?P<kept>{ANGLE_TAG}|{PRONUNCIATION}|{_SUM}|(?i:{PAUSE.pattern})|(?:https?://|www\.)[!-~]+"
     r"|(?<![\w.+-])[\w.+-]{1,64}@[!-~]+)"
     r"|(?<![\w+.,-])(?P<phone>\+\d{1,3}(?:[ .-]\(?\d{1,8}\)?){2,6}|\+\d{8,15}|(?:1-)?\d{3}[.-]\d{3}[.-]\d{4}"
     r"|\(\d{2,5}\) ?\d{3,4}[ -]?\d{3,4}|0\d{1,4}(?:[ -]\d{2,8}){2,4}|0\d{2,4}[ -]\d{5,8})(?![\w]|[.,:]\d)"
-    r"|(?P<minus>(?<![\w)\]%°-])[-−]|(?<=\p{Han})[-−])?(?:(?P<money>\p{Sc}) ?)?"
+    r"|(?P<minus>(?<![\w)\]%°-])[-−]|(?<=\p{Han})[-−]|(?<=^|\(|[^\d%] )–)?(?:(?P<money>\p{Sc}) ?)?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?: \d{3}){1,4}(?!\d)|(?:(?<![\w.])\.)?\d)"
-    r"(?:\d|(?:[.,:/'’–~-]|%[-–](?=[\d.,]{1,9}%)|[-–]\p{Sc})(?=\d))*+)"
+    r"(?:\d|(?:[.,٫٬:/'’–~-]|%[-–](?=[\d.,]{1,9}%)|[-–]\p{Sc})(?=\d))*+)"
     r"(?:(?<=:\d\d) (?:Uhr|uur|heures)\b)?"
     r"(?(money)(?P<scale> (?:thousand|[mb]illion|trillion)\b|(?i:k|m|bn?)\b)?)"
-    rf"(?: ?(?P<unit>{_UNIT}|\p{{Sc}}(?! ?\d))(?![²³]|/s\b|{_LETTER})|(?P<ending>{_LETTER}(?:{_LETTER}|\d)*+))?",
+    rf"(?: ?(?P<unit>{_UNIT}|\p{{Sc}}(?! ?\d))(?![²³]|/[sh]\b|['’-]?{_LETTER})|(?P<ending>{_LETTER}(?:{_LETTER}|\d)*+))?",
     regex.V1,
 )
 GLUED_BEFORE = regex.compile(rf"(?:{_LETTER}|[\^\\/%]|\w\.)$", regex.V1)
@@ -80,6 +108,8 @@ def spell_numbers(text: str, language_code: str | None) -> str:
         except Unsayable:
             return match[0]
 
+    for form, plain in FORMS.get(words.code, ()):
+        text = regex.sub(form, plain, text)
     return NUMBER.sub(replace, text)
 
 
@@ -89,9 +119,11 @@ def _say(match: regex.Match[str], words: NumberWords) -> str:
     text, (start, end) = match.string, match.span()
     digits = "".join(str(unicodedata.decimal(character, character)) for character in match["digits"])
     digits = regex.sub(r"[%\p{Sc}]", "", digits)  # the range 50%-60% is read as 50-60%
+    digits = digits.replace("٫", words.decimal_mark).replace("٬", words.group_mark)
     found = _Found(digits, match["ending"] or "", text[max(0, start - 24) : start], text[end : end + 24])
     if (
         len(digits) > 40
+        or (match["money"] and match["unit"])
         or GLUED_BEFORE.search(found.before)
         or regex.match(r"\p{No}|\^|\.\p{Ll}", found.after)
     ):
@@ -120,6 +152,8 @@ def _needs_grammar(found: _Found, words: NumberWords, counts: bool) -> bool:
     one = digits == "1" or (words.code == "es" and regex.fullmatch(r"\d?[2-9]1", digits))
     if words.code in ONE_AGREES and one and not found.ending:
         return counts or bool(regex.match(r" \p{L}", after))
+    if words.code in TWO_AGREES and digits == "2" and not counts and regex.match(r" \p{L}{3}", after):
+        return True
     if words.code == "zh":
         return digits == "2" and not found.before.endswith("第") and not regex.match(r"[月日号]|\W|$", after)
     return words.code != "en" and bool(INFLECTED.match(after))
@@ -149,7 +183,8 @@ def _bare(found: _Found, words: NumberWords) -> str:
 
 def _is_day(found: _Found) -> bool:
     in_range = regex.fullmatch(r"[12]?[1-9]|[123]0|31", found.digits)
-    return bool(in_range and regex.search(rf"{MONTH} $", found.before) and not COUNTED.match(found.after))
+    follows_month = regex.search(rf"\b{MONTH} $", found.before) and not COUNTED.match(found.after)
+    return bool(in_range and (follows_month or regex.match(rf" {MONTH}(?!\w)", found.after)))
 
 
 def _amount(digits: str, words: NumberWords) -> tuple[str, Decimal]:

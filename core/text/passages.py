@@ -21,6 +21,8 @@ MAX_SPOKEN = 1_000_000  # characters, once numbers and respellings are written o
 
 CLOSING_MARKS = regex.compile(r"\s*[\p{Term}…\p{Pe}”]+(?=\s|$|\p{Han})")
 ENDS_IN_MARK = regex.compile(r"(?r)[\p{Term}…—\]>][\p{Pe}\p{Pf}\"']*\s*$")
+DIGIT = regex.compile(r"\d")
+SPEAKABLE = regex.compile(rf"(?:{ANGLE_TAG}|[^\p{{L}}\p{{N}}])*+.")
 SPACE_BEFORE_MARK = regex.compile(r" (?=[,.](?: |$))")
 
 
@@ -50,7 +52,7 @@ class Wording:
 
     def say(self, written: str) -> str:
         spoken = self.respeller.apply(written)
-        if not regex.search(r"\d", spoken):
+        if not DIGIT.search(spoken):
             return spoken
         language = sentence_language(written, self.language) if self._guessed else self.language
         return spell_numbers(spoken, language)
@@ -103,6 +105,8 @@ class Gatherer:
     def _flush(self, run: list[str | Tag], alone: bool, continues: bool) -> None:
         text = SPACE_BEFORE_MARK.sub("", " ".join("".join(_with_sounds(run)).split()))
         run.clear()
+        if not text:
+            return
         if continues and (marks := CLOSING_MARKS.match(text)):  # as in `Wait [pause 1s], then go`
             last, mark, text = self.pieces[-1], marks[0][:3], text[marks.end() :].lstrip()
             if weight(last.lead + last.spoken + mark) <= self._limit:
@@ -110,7 +114,7 @@ class Gatherer:
         lead = "".join(self._leads.values())
         limit = max(self._limit - weight(lead), SMALLEST_LIMIT)
         for written, spoken, gap in _packed(self._fitting(text, limit), limit):
-            if regex.search(r"[\p{L}\p{N}]", regex.sub(ANGLE_TAG, "", spoken)):
+            if SPEAKABLE.match(spoken):
                 caption = " ".join(self._inline.sub(" ", written).split())
                 self.pieces.append(
                     Piece(spoken.strip(), SPACE_BEFORE_MARK.sub("", caption), lead, gap, alone=alone)
@@ -119,7 +123,7 @@ class Gatherer:
     def _fitting(self, text: str, limit: float) -> Iterator[_Sentence]:
         """The sentences, with any that is too long in clauses."""
         keep = self._wording.respeller.spans(text)
-        for sentence in split_sentences(text, self._wording.language, keep) if text else ():
+        for sentence in split_sentences(text, self._wording.language, keep):
             *clauses, last = self._clauses(sentence, limit)
             for written, spoken in clauses:
                 ends_sentence = regex.search(r"\p{STerm}\W*$", written[-5:])

@@ -149,8 +149,8 @@ def _turn_parts(turn: Turn, controls: Controls) -> Iterator[Part]:
     position = 0
     for direction, offset in zip(turn.directions, turn.offsets, strict=True):
         yield from controls.parts(turn.text[position:offset])
-        for tag in controls.act(direction):
-            yield from (" ", tag, " ")
+        for control in controls.act(direction):
+            yield from (" ", control, " ")
         position = offset
     yield from controls.parts(turn.text[position:])
 

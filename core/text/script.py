@@ -1,7 +1,7 @@
 """A dialogue as people paste it, read into turns. Every word ends up in a turn or in `left_out`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import regex
@@ -9,7 +9,7 @@ import regex
 from ..errors import Refused
 from ..spec import ModelSpec
 from .controls import PRONUNCIATION
-from .directions import is_direction, is_sound
+from .directions import is_direction, is_sound, reads_as_action
 from .files import tidy
 from .labels import (
     CLOSED,
@@ -27,12 +27,18 @@ from .pauses import PAUSE
 
 EXAMPLE = "Start each turn with the speaker's name and a colon, like this: Anna: Welcome to the show."
 
-BULLETS = regex.compile(r"^(?:>+ ?|[-*+–—] |[•◦‣\p{So}][\ufe0f\u200d\p{Sk}]{0,2} ?){1,6}")
+BULLETS = regex.compile(r"^(?:>+ ?|[-*+–—] |(?![°©№])[•◦‣\p{So}][\ufe0f\u200d\p{Sk}]{0,2} ?){1,6}")
 RULE = regex.compile(r"(?:[-*_=~—–] ?){3,}|```\w*")
-HEADING = regex.compile(r"#{1,6} |\*\*[^*:：]+(?<!\p{Term})\*\*$")
-STARRED = regex.compile(r"(?<=^|[\p{STerm}:：…]\*{0,2} ?)([*_])(\p{L}[^*_]{0,40})\1(?! ?\p{Ll})")
+HEADING = regex.compile(r"#{1,6} ")
+BOLD_LINE = regex.compile(r"\*\*[^*:：]+(?<!\p{Term})\*\*")
+SLANTED_LINE = regex.compile(r"([*_])(\p{L}[^*_:：()]*)\1")
+SPACES = regex.compile(r"\s{2,}|[^\S\t ]")
+STARRED = regex.compile(
+    r"(?<=^|[\p{STerm}:：…]\*{0,2} ?)([*_])(\p{L}[^*_]{0,40})\1(?:(?! ?\p{Ll})|(?<=[*_]\p{Ll}.*s.))"
+)
+OTHER_BRACKETS = regex.compile(r"[{<](\p{L}[\p{L} ]{1,40})[}>]")
 TURN_SEAM = regex.compile(
-    r"(?P<slash>(?:\s|(?<=\p{STerm}))[/|／]{1,2}\s?)|(?:[.!?…][\"”')]? |[。！？][”」]? ?+)(?![/|／])"
+    r"(?P<slash>(?:\s|(?<=\p{STerm}))[/|／]{1,2}\s?)|(?:[.!?…;][\"”')]? |[。！？][”」]? ?+)(?![/|／])"
 )
 TITLE = regex.compile(r"(?:\b(?:Dr|Dra|Mr|Mrs|Ms|Prof|Sr|Sra|St)|\b\p{Lu})$")
 BRACKETED = regex.compile(r"[(（]([^()（）]{1,300})[)）]|[\[【［]([^\[\]【】［］]{1,300})[\]】］]")
@@ -47,7 +53,7 @@ TIME_LINE = regex.compile(rf"{TIME}(?: [a-z]+:\S+)*")
 @dataclass(frozen=True)
 class Turn:
     speaker: str
-    text: str  # pauses and `<|tags|>` stay in it
+    text: str  # timed pauses and `<|tags|>` stay in it
     directions: tuple[str, ...] = ()
     offsets: tuple[int, ...] = ()  # where in `text` each direction stood
 
@@ -58,6 +64,11 @@ class Script:
     turns: tuple[Turn, ...]
     left_out: tuple[str, ...]  # all that is not read as words, directions included
     slots: dict[str, int]  # each speaker's voice, from 1
+
+    def renamed(self, names: Mapping[str, str]) -> "Script":
+        turns = tuple(replace(turn, speaker=names[turn.speaker]) for turn in self.turns)
+        slots = {names[speaker]: slot for speaker, slot in self.slots.items()}
+        return Script(tuple(names[speaker] for speaker in self.speakers), turns, self.left_out, slots)
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -76,12 +87,14 @@ class _Draft:
 def parse_script(text: str) -> Script:
     text = without_html(tidy(text)).replace("</v>", "")
     text = TABLE_ROW.sub(r"\1: \2", TABLE_HEAD.sub(r"# \1", text))
-    marked = [_without_markdown(line) for line in text.split("\n")]
-    lines, headings = _one_turn_a_line(marked)
+    marked: list[tuple[str, bool]] = []
+    for line in regex.sub(r"\n\s*\n", "\n\n", text).split("\n"):
+        marked.append(_without_markdown(line, marked[-1] if marked else ("", False)))
+    lines, headings, labels = _one_turn_a_line(marked)
     names: dict[str, str] = {}
     turns: list[Turn] = []
     left_out: list[str] = []
-    for entry in _entries(lines, headings):
+    for entry in _entries(lines, headings, labels):
         if isinstance(entry, str):
             left_out.append(entry)
             continue
@@ -107,22 +120,24 @@ def check_speakers(script: Script, spec: ModelSpec) -> None:
         )
 
 
-def _without_markdown(line: str) -> tuple[str, bool]:
+def _without_markdown(line: str, above: tuple[str, bool]) -> tuple[str, bool]:
     """The line, and whether it is a heading or a rule."""
-    line = regex.sub(
-        r"\s+", lambda space: "\t" if "\t" in space[0] else " ", line.replace("\u200b", " ").strip()
-    )
-    if RULE.fullmatch(line):
-        return line.lstrip("-*_=~—–` "), True
+    line = SPACES.sub(lambda space: "\t" if "\t" in space[0] else " ", line.replace("\u200b", " ").strip())
+    if not line or RULE.fullmatch(line):
+        return line.lstrip("-*_=~—–` "), bool(line)
     line = BULLETS.sub("", line)
-    heading = bool(HEADING.match(line))
+    starts_afresh = above[1] or bool(CLOSED.search(above[0]))
+    heading = bool(HEADING.match(line) or (starts_afresh and BOLD_LINE.fullmatch(line)))
+    if starts_afresh and (action := SLANTED_LINE.fullmatch(line)):
+        line = f"({action[2]})"
     line = STARRED.sub(
         lambda m: f"({m[2]})" if is_direction(m[2]) else m[0], line.lstrip("#") if heading else line
     )
+    line = OTHER_BRACKETS.sub(lambda m: f"({m[1]})" if is_direction(m[1]) else m[0], line)
     return plain_line(line).strip(), heading
 
 
-def _one_turn_a_line(marked: Sequence[tuple[str, bool]]) -> tuple[list[str], set[int]]:
+def _one_turn_a_line(marked: Sequence[tuple[str, bool]]) -> tuple[list[str], set[int], list[Label | None]]:
     labels = find_labels([line for line, _ in marked])
     cast = {label.key for label in labels if label}
     lines: list[str] = []
@@ -139,7 +154,7 @@ def _one_turn_a_line(marked: Sequence[tuple[str, bool]]) -> tuple[list[str], set
             line[start:end].strip() for start, end in zip(starts, [*starts[1:], len(line)], strict=True)
         ]
         lines += [piece.rstrip("/|／ \t") for piece in pieces[:-1]] + pieces[-1:]
-    return lines, headings
+    return lines, headings, labels if len(lines) == len(marked) else find_labels(lines)
 
 
 def _turn_starts(line: str, start: int, cast: set[str]) -> Iterator[int]:
@@ -165,13 +180,13 @@ def _turn_starts(line: str, start: int, cast: set[str]) -> Iterator[int]:
             start = seam.end() + len(ahead.rstrip()) - len(label.rest)
 
 
-def _entries(lines: Sequence[str], headings: set[int]) -> list[_Draft | str]:
+def _entries(lines: Sequence[str], headings: set[int], labels: Sequence[Label | None]) -> list[_Draft | str]:
     """The turns, and between them whatever belongs to no one."""
     entries: list[_Draft | str] = []
     current: _Draft | None = None
     latest: _Draft | None = None
     early_pauses: list[str] = []
-    for row, (line, label) in enumerate(zip(lines, find_labels(lines), strict=True)):
+    for row, (line, label) in enumerate(zip(lines, labels, strict=True)):
         following = lines[row + 1] if row + 1 < len(lines) else ""
         if label and (row not in headings or not label.rest or CLOSED.search(label.rest)):
             current = latest = _Draft(label, [*early_pauses, label.rest] if label.rest else early_pauses)
@@ -217,8 +232,7 @@ def _turn(speaker: str, draft: _Draft) -> Turn:
     offsets = [0] * len(directions)
     text, position = "", 0
     for match in BRACKETED.finditer(written):
-        opens = not text and not written[position : match.start()].strip()
-        if _is_direction(match, opens):
+        if _is_direction(match, written[position : match.start()].strip() or text[-3:]):
             text = _extended(text, written[position : match.start()])
             directions.append((match[1] or match[2]).strip())
             offsets.append(len(text))
@@ -226,18 +240,25 @@ def _turn(speaker: str, draft: _Draft) -> Turn:
     return Turn(speaker, _extended(text, written[position:]), tuple(directions), tuple(offsets))
 
 
-def _is_direction(match: regex.Match[str], opens_turn: bool) -> bool:
-    if PAUSE.fullmatch(match[0]) or regex.fullmatch(PRONUNCIATION, match[0]):
-        return False
-    if match[2]:
-        return match[2].strip() != "" and not match[2].isdigit()
-    if is_direction(match[1]):
+def _is_direction(match: regex.Match[str], before: str) -> bool:
+    if PAUSE.fullmatch(match[0]):  # one with a length stays in the text, where it can be changed
+        return not regex.search(r"\d", match[0])
+    if is_direction(match[1] or match[2]):
         return True
+    if match[2]:
+        is_index = regex.match(r"[A-Za-z]\[\w\]", match.string[max(0, match.start() - 1) : match.end()])
+        return not (
+            match[2].isspace() or match[2].isdigit() or is_index or regex.fullmatch(PRONUNCIATION, match[0])
+        )
+    after = match.string[match.end() : match.end() + 2].lstrip()[:1]
+    if after.islower():
+        return False
+    if before:
+        return (
+            bool(CLOSED.search(before)) and not regex.match(r"\p{Term}", after) and reads_as_action(match[1])
+        )
     # `(to Ben) Come here` is a direction; `(I think) it is` and `(555) 0100` are spoken.
-    after = match.string[match.end() : match.end() + 2].lstrip()
-    return (
-        opens_turn and not after[:1].islower() and not regex.search(r"\d|[?!]|\b(?:I|you|we)\b|^.$", match[1])
-    )
+    return not regex.search(r"\d|[?!]|\b(?:I|you|we|it (?:is|was))\b|^.$", match[1])
 
 
 def _extended(text: str, more: str) -> str:

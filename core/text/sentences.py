@@ -6,12 +6,13 @@ from functools import lru_cache
 from itertools import accumulate
 
 import regex
-import sentencex
+from sentencex import segment  # pyright: ignore[reportAttributeAccessIssue]
 
 from .controls import ANGLE_TAG
 
 Span = tuple[int, int]
 
+PART, LOOK_AHEAD = 3000, 200  # characters
 # Time to say one character, in Latin letters.
 WEIGHTS = (
     (regex.compile(r"[\p{Han}\p{Ethiopic}\p{Yi}\d]"), 3.0),
@@ -23,7 +24,7 @@ TAG = regex.compile(rf"{ANGLE_TAG}\p{{Latin}}{{0,8}}|\[[^\[\]]{{1,40}}\]|\[[A-Z0
 # Borrowed into languages whose own lists of abbreviations lack them.
 TITLE = regex.compile(r"(?<!\p{Latin})(?:Dra?|Mrs?|Ms|Prof|Sra?|St)\. ?\w")
 PHRASE = regex.compile(
-    r"(?:\p{Sc} ?)?\d(?:\d|[.,:/ –-](?=\d)){0,30}(?: ?[%°\p{Sc}])?"  # a number
+    r"(?:\p{Sc} ?)?\d{1,20}(?:[.,:/–-]\d{1,6}| \d{3}(?!\d)){0,5}(?: ?[%°\p{Sc}])?"  # a number
     r"|\b\p{Lu}\p{Ll}{0,3}\. \w|\b\p{L}\.\p{L}\. \w"  # an abbreviation and the word that it belongs to
 )
 # Places to cut an over-long sentence, the best first. Each match ends at one.
@@ -51,29 +52,39 @@ def is_one_word(text: str) -> bool:
 def split_sentences(text: str, language: str | None, keep: Iterable[Span] = ()) -> list[str]:
     """The pieces join to give `text` again. No cut falls inside a tag or a span of `keep`."""
     closed = _inside([*keep, *(match.span() for kept in (TAG, TITLE) for match in kept.finditer(text))])
-    cuts, position = [0], 0
-    for sentence in sentencex.segment(language or "en", text):
-        start = text.find(sentence.strip(), position)
-        if start > cuts[-1] and start not in closed and _starts_sentence(text, start):
-            cuts.append(start)
-        position = max(position, start + len(sentence.strip()))
+    starts = _sentence_starts(text, language or "en")
+    cuts = [0, *(start for start in starts if start not in closed and _starts_sentence(text, start))]
     return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
 
 
 def cut(text: str, limit: float, keep: Iterable[Span] = ()) -> Iterator[str]:
-    """Pieces of at most `limit` that join to give `text` again. Only a tag or a grapheme may exceed it."""
-    tags = _inside(match.span() for match in TAG.finditer(text))
-    phrases = tags | _inside([*keep, *(match.span() for match in PHRASE.finditer(text))])
+    """Pieces of at most `limit` that join to give `text` again. Only what is never cut may exceed it."""
+    phrases = _inside([*keep, *(match.span() for kept in (TAG, PHRASE) for match in kept.finditer(text))])
     reach = [0.0, *accumulate(map(_weight, text))]
     start = 0
     while start < len(text) and (left := reach[-1] - reach[start]) > limit:
         room = min(limit, 0.75 * left)  # leave the last piece more than a word
         stop = bisect_right(reach, reach[start] + room) - 1
-        end = _seam(text, start, stop, phrases) or _between_letters(text, start, stop, phrases, tags)
+        end = _seam(text, start, stop, phrases) or _between_letters(text, start, stop, phrases)
         yield text[start:end]
         start = end
     if start < len(text):
         yield text[start:]
+
+
+def _sentence_starts(text: str, language: str) -> Iterator[int]:
+    """After the first. The library's time grows with the square of the length, so it gets a part at a time."""
+    start = 0
+    while start < len(text):
+        part, position, latest = text[start : start + PART], 0, 0
+        is_last = start + PART >= len(text)
+        for index, sentence in enumerate(filter(None, map(str.strip, segment(language, part)))):
+            found = part.find(sentence, position)
+            if index and found > latest and (is_last or found < PART - LOOK_AHEAD):
+                latest = found
+                yield start + found
+            position = max(position, found + len(sentence))
+        start += PART if is_last else latest or PART - 2 * LOOK_AHEAD
 
 
 def _starts_sentence(text: str, start: int) -> bool:
@@ -95,12 +106,12 @@ def _seam(text: str, start: int, stop: int, closed: set[int]) -> int | None:
     return None
 
 
-def _between_letters(text: str, start: int, stop: int, phrases: set[int], tags: set[int]) -> int:
+def _between_letters(text: str, start: int, stop: int, phrases: set[int]) -> int:
     ends = [start + match.end() for match in regex.finditer(r"\X", text[start : stop + 200])]
-    allowed = [end for end in ends if end not in tags]
-    fitting = [end for end in allowed if end <= stop]
-    good = (end for end in reversed(fitting) if end not in phrases and not MID_SYLLABLE.match(text, end))
-    return next(good, None) or (fitting[-1] if fitting else (allowed or ends)[0])
+    whole = [end for end in ends if end not in phrases] or ends
+    fitting = [end for end in whole if end <= stop]
+    good = (end for end in reversed(fitting) if not MID_SYLLABLE.match(text, end))
+    return next(good, None) or (fitting[-1] if fitting else whole[0])
 
 
 def _inside(spans: Iterable[Span]) -> set[int]:

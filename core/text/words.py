@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import regex
-from num2words import num2words
 
+from .number_words import Unsayable, number_words
 from .numbers import spell_numbers
+from .sentences import UNSPACED
 
 TAG = regex.compile(r"<\|[^|<>]{0,80}\|>|\[(?:\p{L}[\w-]{0,30}|pause [\d. ]{1,8}m?s)\]", regex.IGNORECASE)
-SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-LETTER = rf"[[\p{{L}}\p{{N}}]--[{SPACELESS}]]"
+LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}ー]]"
 WORD = regex.compile(
     rf"{LETTER}(?:{LETTER}|\p{{M}}|['’\p{{Cf}}](?={LETTER}))*|[\p{{L}}\p{{N}}]\p{{M}}*", regex.VERSION1
 )
@@ -87,9 +87,9 @@ def _spell_like(text: str, other: str, language: str) -> str:
 
 def _readings(digits: str, language: str) -> Iterator[str]:
     """1984 may be a count (with "and" or without), a year or a code."""
-    with suppress(NotImplementedError, OverflowError):
-        count = num2words(int(digits), lang=language)
-        yield from (count, count.replace(" and ", " "))
-        yield " ".join(num2words(int(digit), lang=language) for digit in digits)
-        if len(digits) == 4:
-            yield num2words(int(digits), lang=language, to="year")
+    if words := number_words(language):
+        with suppress(Unsayable):
+            count = words.whole(int(digits))
+            yield from (count, count.replace(" and ", " "), words.digits(digits))
+            if len(digits) == 4:
+                yield words.year(int(digits))

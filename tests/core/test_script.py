@@ -76,6 +76,14 @@ def test_too_many_speakers_only_for_a_dialogue_model():
         "INT. KITCHEN\n\nShe enters.\n\n  Anna\n (to Ben)\n Hi.\n\nHe turns.\n\n  Ben (V.O.)\n Yo.\n\nTHE END",
         "The Lost Key: A Radio Play\n\nAnna: Hi.\nBen: Yo.",
         "Title: Bread\nCast: Anna, Ben\nAnna: Hi.\nScene 2: Later\nBen: Yo.\n\n---\nTell me what to change!",
+        "### Scene 1\n**Anna**\nHi.\n\n**Ben**\nYo.",
+        "Podcast Episode 3: Coffee\nAnna: Hi.\nBen: Yo.",
+        "Breaking Bread: a short play\nAnna: Hi.\nBen: Yo.",
+        "Выпуск 3: Кошки\n\nAnna: Hi.\nBen: Yo.",
+        "Deep Dive: Why Do Cats Purr?\n\nAnna: Hi.\nBen: Yo.",
+        "**Characters:**\n- Anna: a baker\n- Ben: her son\n\nAnna: Hi.\nBen: Yo.",
+        "Anna: Hi. (turns to Ben)\n*Ben looks up*\nBen: {coughs} Yo. (pause)",
+        "Anna﹕ Hi. (смеётся)\n@Ben: Yo.",
         "Anna, smiling: Hi.\nBen: *laughs* Yo.",
     ],
 )
@@ -97,6 +105,11 @@ def test_other_ways_to_write_two_turns(text):
         "Ask Dr. Ben: he knows.",
         "My sister\n(the one in Leeds)\nwill love it.",
         "It is (I think) a [B EY1 S] [pause 2s] note.",
+        "Buy these:\nApples: three.\nPears: two.",
+        "Wait.\nTwo words: No way.",
+        "I saw\nBen - my brother - today.",
+        "It is far. (about a mile) Go. (It was late.) Yes.",
+        "It is 7\n°C in a[i].",
         "Take this and/or that / or not.",
     ],
 )
@@ -109,10 +122,42 @@ def test_words_within_a_turn_stay_there(said):
 
 @pytest.mark.parametrize(
     "name",
-    ["Dr. Okafor", "Mr. van der Berg", "O’Brien", "Man in the hat", "Guest 2", "carla", "أحمد", "민수", "Q"],
+    [
+        "Dr. Okafor",
+        "Mr. van der Berg",
+        "O’Brien",
+        "Man in the hat",
+        "Guest 2",
+        "carla",
+        "أحمد",
+        "민수",
+        "Q",
+        "Mr. Price",
+        "عبد الله بن محمد",
+        "欧阳小明同学",
+    ],
 )
 def test_a_speaker_with_one_line_is_found(name):
     assert turns(f"Anna: Hi.\n{name}: Yes.\nAnna: Good.")[1] == (name, "Yes.")
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        ("Mary Jane: Hello Ben\n\nBen: Hi\n\nCy: Hey", ["Mary Jane", "Ben", "Cy"]),
+        ("Narrator: Once upon a time\n\nAnna: Hi.\nBen: Yo.\nAnna: So.", ["Narrator", "Anna", "Ben", "Anna"]),
+        ("Anna: Hello\nBen: ok\nAnna: Bye", ["Anna", "Ben", "Anna"]),
+        ("Price: Hi.\nBen: Yo.\nPrice: So.", ["Price", "Ben", "Price"]),
+    ],
+)
+def test_turns_that_resemble_titles_or_asides(text, speakers):
+    assert [speaker for speaker, _ in turns(text)] == speakers
+
+
+def test_renaming_keeps_turns_and_slots():
+    script = parse_script("[S2] Hi. [S1] Yo.").renamed({"S1": "Anna", "S2": "Ben"})
+    assert (script.speakers, script.slots) == (("Ben", "Anna"), {"Ben": 2, "Anna": 1})
+    assert [(turn.speaker, turn.text) for turn in script.turns] == [("Ben", "Hi."), ("Anna", "Yo.")]
 
 
 def test_a_known_speaker_survives_a_mistyped_colon():
@@ -129,6 +174,8 @@ def test_a_known_speaker_survives_a_mistyped_colon():
         ("SPEAKER_01: Hi.\nSPEAKER_00: Yo.", {"SPEAKER_01": 2, "SPEAKER_00": 1}),
         ("Speaker 3:10 apples\nSpeaker 1:20 pears", {"Speaker 3": 3, "Speaker 1": 1}),
         ("[2] Hi.\n[1] Yo.", {"S2": 2, "S1": 1}),
+        ("2: Hi.\n1: Yo.", {"S2": 2, "S1": 1}),
+        ("Speaker Two: Hi.\nSpeaker One: Yo.", {"Speaker Two": 2, "Speaker One": 1}),
         ("anna: hi\nben: yo", {"anna": 1, "ben": 2}),
     ],
 )
@@ -140,7 +187,18 @@ def test_every_word_shows_once_and_with_its_own_speaker():
     rng = random.Random(2)
     labels = ["{}: ", "**{}:** ", "- {}: ", "{} (§): ", "[00:10] {}: ", "{}:\n", "{}：", "{}: (§) "]
     bodies = ["§ §.", "§ [§] §?", "§ (§) §", "§\n§ §.", "*§* §!", "§ § §: §.", '"§ §"', "§.\n\n§ §."]
-    between = ["", "", "\n", "[§ §]\n", "# §\n", "---\n§ §\n", "Scene 2: §\n"]
+    between = [
+        "",
+        "",
+        "\n",
+        "[§ §]\n",
+        "# §\n",
+        "---\n§ §\n",
+        "Scene 2: §\n",
+        "*§ §*\n",
+        "**§ §**\n",
+        "Cast:\n",
+    ]
     for _ in range(300):
         owners, text = {}, ""
         for name in rng.choices(["Anna", "Dr. Núñez", "小明", "Speaker 2"], k=rng.randint(1, 6)):

@@ -33,6 +33,16 @@ SPELT = {
         "2 3/4": "two and three quarters",
         "555-1234": "five five five, one two three four",
         "+44 20 7946": "plus four four, two zero, seven nine four six",
+        "It is –7, not +7": "It is minus seven, not plus seven",
+        "pages 10–15": "pages ten to fifteen",
+        "5-3=2": "five minus three equals two",
+        "3 x 1.5 = 4.5": "three times one point five equals four point five",
+        "1½ hours": "one and one half hours",
+        "250 g and 6 ft": "two hundred and fifty grams and six feet",
+        "9am-5pm": "nine AM to five PM",
+        "2024-03-14": "March fourteenth, twenty twenty-four",
+        "14 March or Dec. 25": "fourteenth March or Dec. twenty-fifth",
+        "#1 at No. 5": "number one at number five",
         "007": "zero zero seven",
         "COVID-19": "COVID-nineteen",
         "[B EY1 S] 2": "[B EY1 S] two",
@@ -44,9 +54,14 @@ SPELT = {
         "8:00": "acht Uhr",
         "3,50 €": "drei Euro fünfzig",
     },
-    "fr": {"1 250": "mille deux cent cinquante", "le 1er mai": "le premier mai"},
+    "fr": {
+        "1 250": "mille deux cent cinquante",
+        "le 1er mai": "le premier mai",
+        "à 8h15": "à huit heures quinze",
+    },
     "pt-BR": {"2,05": "dois vírgula zero cinco"},
-    "es": {"a las 8:00": "a las ocho", "Tengo 2": "Tengo dos"},
+    "es": {"a las 8:00": "a las ocho", "Tengo 2": "Tengo dos", "2.75": "dos coma siete cinco"},
+    "ar": {"٣٫٥": "ثلاثة فاصلة خمسة"},
     "zh": {"2024年3月": "二零二四年三月", "涨3.5%": "涨百分之三点五", "是-7度": "是负七度"},
     "hi": {"१२५० लोग": "एक हज़ार दो सौ पचास लोग"},
     "vi": {"-7": "âm bảy"},
@@ -54,11 +69,12 @@ SPELT = {
 }
 LEFT_ALONE = {
     "en": [
-        "v1.2.3", "1.2.3", "192.168.0.1", "2024-03-14", "03/14/2024", "MP3", "5G", "x^2", "1,2,3",
+        "v1.2.3", "1.2.3", "192.168.0.1", "2024-13-14", "5m", "$5 kg", "03/14/2024", "MP3", "5G", "x^2", "1,2,3",
         "https://example.org/2024/5", "a1@b2.org", "[pause 2s]", "<|a:1|>", "[S1]", "9" * 5000,
     ],
     "zh": ["打ZHE2", "ni3 hao3", "有2个"],
-    "de": ["am 3. Mai", "1 Kind", "14.03.2024"],
+    "de": ["am 3. Mai", "1 Kind", "14.03.2024", "5-3=2", "um 8.15 Uhr"],
+    "pt": ["2 casas"],
     "es": ["21 libros", "$5"],
     "ru": ["в 1984 году", "5-й"],
     "ko": ["3개"],
@@ -87,7 +103,22 @@ def test_different_numbers_get_different_words(language):
 
 def test_no_jumble_of_digits_disturbs_the_words_around_it():
     rng = random.Random(0)
-    marks = [*"0123456789" * 3, *".,:/-–~'%$€°+( ", "٣", "²", "th", "am", "s", "km", "e", "º"]
+    marks = [
+        *"0123456789" * 3,
+        *".,:/-–~'%$€°+( ",
+        "٣",
+        "²",
+        "½",
+        "=",
+        "#",
+        "h",
+        "th",
+        "am",
+        "s",
+        "km",
+        "e",
+        "º",
+    ]
     for _ in range(6000):
         text = "cat " + "".join(rng.choices(marks, k=rng.randint(1, 12))) + " dog"
         spelt = spell_numbers(text, rng.choice(["en"] * 20 + sorted(NUM2WORDS | CLDR)))

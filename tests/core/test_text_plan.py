@@ -31,7 +31,13 @@ KNOWN = frozenset(tag.text for tag in ANGLE_TAGS + SQUARE_TAGS)
 
 
 def reader(limit=300, tags=(), speakers=1, language="en", respellings=None):
-    spec = replace(PIPER, passage_chars=limit, tags=tags, max_speakers=speakers)
+    spec = replace(
+        PIPER,
+        family="omnivoice" if tags is SQUARE_TAGS else "piper",
+        passage_chars=limit,
+        tags=tags,
+        max_speakers=speakers,
+    )
     return Reader(spec, language, respellings or {}, KNOWN)
 
 
@@ -141,17 +147,50 @@ def test_a_sound_follows_its_tag_at_once(typed, given):
 
 
 def test_a_tag_that_the_model_lacks_is_reported():
-    plan = plan_narration(f"{ANGER}Go[laughter]away [S2] now [sighs] [sic].", reader())
-    assert plan.passages[0].text == "Go away now [sic]."
+    plan = plan_narration(
+        f"{ANGER}Go[laughter]away [S2] now [sighs] <cough> [B EY1 S] [sic] [word].", reader()
+    )
+    assert plan.passages[0].text == "Go away now [sic] [word]."
     assert all(
         tag in notice
-        for tag, notice in zip((ANGER, "[laughter]", "[S2]", "sighs"), plan.notices, strict=True)
+        for tag, notice in zip(
+            (ANGER, "[laughter]", "[S2]", "sighs", "cough", "EY1", "[word]"), plan.notices, strict=True
+        )
     )
 
 
 def test_an_unknown_tag_is_refused_with_the_nearest():
     with pytest.raises(Refused, match="nearest: <.emotion:anger.>"):
         texts("<|emotion:angry|>Go away.")
+    with pytest.raises(Refused, match="nearest: .question-en."):
+        texts("Go [question-em] away.")
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "# Green plants",
+        "##Green plants",
+        "Green plants\n===",
+        "**Green plants**",
+        "Green plants",
+        "<h2>Green plants</h2>",
+    ],
+)
+def test_a_heading_in_any_form_is_followed_by_a_pause(heading):
+    text = f"That was all for now.\n\n{heading}\nToday we learn how they make their food."
+    assert texts(text)[1] == "Green plants"
+    assert pauses(text) == [1, 1, 0]
+
+
+def test_a_wrapped_line_is_no_heading():
+    text = "Last summer we all went by train to\nParis, where we stayed for a week."
+    assert texts(text) == [text.replace("\n", " ")]
+
+
+def test_a_very_long_paragraph_is_cut_at_every_sentence():
+    sentences = [f"We saw Dr. Okafor go {'far ' * (n % 5)}away from here." for n in range(400)]
+    assert texts(" ".join(sentences), limit=60) == sentences
 
 
 @pytest.mark.parametrize(
@@ -163,6 +202,11 @@ def test_an_unknown_tag_is_refused_with_the_nearest():
         ("---\ntitle: Notes\n---\nHello there <!-- fix --> ![x](a.png)", "Hello there"),
         ("| a | b |\n|---|---|\n| c | d | e |", "a, b c, d, e"),
         ("- [x] buy <b>fresh</b> milk[^1]", "buy fresh milk"),
+        ("a | b\n--|--\nc | d", "a, b c, d"),
+        ("See [the map][m] now.\n\n[m]: https://example.org 'Map'", "See the map now."),
+        ("It is ==un*believ*able==, see [[Notes]].", "It is unbelievable, see Notes."),
+        ("[![Logo](a.png)](https://example.org) Go [there](https://example.org/a_(b)).", "Go there."),
+        ("## The end {#end}", "The end"),
         ("**注意：**这里", "注意：这里"),
         (">" * 50 + " deep words", "deep words"),
     ],
@@ -207,6 +251,8 @@ def test_a_bad_respelling_names_its_line(typed):
         ("I have 3 cats.", "en", "I have three cats."),
         ("Chapter 3", "en", "Chapter three"),
         ("Ich habe 3 Katzen.", "de", "Ich habe drei Katzen."),
+        ("We sold 3 tickets.", "en", "We sold three tickets."),
+        ("我有25本书。", "zh", "我有二十五本书。"),
         ("Ho 3 gatti.", None, "Ho 3 gatti."),
         ("1250", None, "1250"),
     ],
@@ -283,6 +329,15 @@ def test_turn_by_turn_acts_the_directions_that_it_can():
         ("Good.", "Anna: Good.", (0,)),
     ]
     assert len(plan.notices) == 1 and "nods" in plan.notices[0]
+
+
+def test_a_pause_as_a_direction_is_silence():
+    plan = dialogue("Anna: Well then. (long pause) Go on.\n(beat)\nBen: I will.")
+    assert [(p.text, p.pause_after) for p in plan.passages] == [
+        ("Well then.", 2),
+        ("Go on.", 0.5),
+        ("I will.", 0),
+    ]
 
 
 def test_a_tag_typed_in_a_turn_reaches_the_model():
