@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 from huggingface_hub import snapshot_download
-from sentencex import segment
 
 from voicebooth.core.listening import STRETCH_LETTERS, compare_words, find_faults
 from voicebooth.core.spec import Source
 from voicebooth.core.speech import Audio, Chunk, FixedFeed, Line, Samples
 from voicebooth.core.text.numbers import spell_numbers
+from voicebooth.core.text.sentences import split_sentences
 from voicebooth.models.piper import model as piper
 from voicebooth.models.piper.spec import PIPER, PRESETS, PiperParams
 from voicebooth.models.whisper import model as whisper
@@ -68,12 +68,16 @@ def main() -> None:
     passed = caught = 0
     for number in numbers:
         text = spell_numbers(PASSAGES[number], "en")
-        sounds = [say(sentence, VOICES[number % len(VOICES)], number) for sentence in segment("en", text)]
+        sounds = [
+            say(sentence, VOICES[number % len(VOICES)], number) for sentence in split_sentences(text, "en")
+        ]
         passed += not is_flagged(listener, text, sounds, f"{number} intact")
         del sounds[random.Random(number).randrange(len(sounds))]
         caught += is_flagged(listener, text, sounds, f"{number} cut")
     print(f"Flagged from {STRETCH_LETTERS} letters lost or added.")
-    print(f"Intact speech passed: {passed} of {len(numbers)}. Cut sentence caught: {caught} of {len(numbers)}.")
+    print(
+        f"Intact speech passed: {passed} of {len(numbers)}. Cut sentence caught: {caught} of {len(numbers)}."
+    )
 
 
 if __name__ == "__main__":

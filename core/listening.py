@@ -36,7 +36,9 @@ def find_faults(audio: Audio, reached_limit: bool, reading: Reading | None) -> t
         return (Fault("silent", "The model made only silence. Retake it, or try another voice."),)
     faults = list(_word_faults(reading)) if reading and not reading.other_script else []
     if reached_limit:
-        message = "The model ran to its length limit, so the end may be cut off. Retake it, or shorten the text."
+        message = (
+            "The model ran to its length limit, so the end may be cut off. Retake it, or shorten the text."
+        )
         faults.insert(0, Fault("limit", message))
     return tuple(faults)
 

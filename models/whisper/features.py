@@ -40,7 +40,7 @@ def mono_16k(audio: Audio) -> Samples:
     if samples.ndim == 2:
         # A channel wired the wrong way round would cancel the others.
         signs = np.where(samples[:, 0] @ samples < 0, -1, 1).astype(np.float32)
-        samples = samples @ signs / len(signs)
+        samples = (samples @ signs / len(signs)).astype(np.float32)
     return resample(Audio(samples, audio.rate), RATE).samples
 
 

@@ -8,7 +8,7 @@ import mlx.core as mx
 from ...core.spec import Precision
 from ...core.speech import Audio, Segment, Transcript
 from .decoding import Window
-from .features import RATE, WINDOW, MelFeatures, spoken_span, mono_16k
+from .features import RATE, WINDOW, MelFeatures, mono_16k, spoken_span
 from .network import Network, load_network
 from .spec import whisper_language
 from .vocabulary import Vocabulary

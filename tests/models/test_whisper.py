@@ -29,7 +29,9 @@ def tiny(tmp_path_factory):
 def test_the_expected_text_saves_steps_and_changes_nothing():
     def hear(expected):
         steps = []
-        return whisper_model("tiny").transcribe(piper_speech(TEXT), None, lambda: steps.append(1), expected), steps
+        return whisper_model("tiny").transcribe(
+            piper_speech(TEXT), None, lambda: steps.append(1), expected
+        ), steps
 
     plain, plain_steps = hear("")
     guided, guided_steps = hear(TEXT.replace("lazy dog", "sleepy cat, who does not mind"))
@@ -134,7 +136,9 @@ def test_a_checkpoint_knows_only_its_own_languages(tiny):
     assert whisper_model("tiny").knows("nb") and not whisper_model("tiny").knows("yue")
 
 
-@pytest.mark.parametrize("name", ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"])
+@pytest.mark.parametrize(
+    "name", ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"]
+)
 def test_a_damaged_file_is_named(tmp_path, name):
     path = tiny_whisper.build(tmp_path) / name
     path.write_bytes(path.read_bytes()[:40])

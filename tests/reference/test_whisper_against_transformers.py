@@ -1,14 +1,16 @@
 import mlx.core as mx
 import numpy as np
 import pytest
+from mlx.utils import tree_flatten
 
 from support import tiny_whisper
 from support.speech import piper_speech, whisper_folder, whisper_model
+from voicebooth.blocks.checkpoint import parse_config
 from voicebooth.core.speech import Audio
 from voicebooth.models.whisper import kernels
 from voicebooth.models.whisper.decoding import Window
 from voicebooth.models.whisper.features import RATE, MelFeatures, mono_16k
-from voicebooth.models.whisper.network import load_network
+from voicebooth.models.whisper.network import Config, Network, load_network
 from voicebooth.models.whisper.spec import LANGUAGES
 from voicebooth.models.whisper.vocabulary import Vocabulary
 
@@ -64,6 +66,28 @@ def test_logits_with_the_traits_of_turbo(samples, tmp_path, monkeypatch, path):
     if path == "as on a GPU":
         monkeypatch.setattr(kernels, "suits_numpy", lambda x: False)
     assert_same_logits(tiny_whisper.build(tmp_path), samples, [257, 270, 359, 364, 40, 41, 900], 1e-4)
+
+
+def test_turbo_accounts_for_every_tensor():
+    """Its sizes and transformers' names, without the memory."""
+    sizes = {
+        "vocab_size": 51866,
+        "num_mel_bins": 128,
+        "d_model": 1280,
+        "encoder_layers": 32,
+        "decoder_layers": 4,
+    }
+    for side in ("encoder", "decoder"):
+        sizes |= {f"{side}_attention_heads": 20, f"{side}_ffn_dim": 5120}
+    config = transformers.WhisperConfig(**sizes)
+    with torch.device("meta"):
+        theirs = transformers.WhisperModel(config).state_dict()
+    ours = dict(tree_flatten(Network(parse_config(Config, config.to_dict())).parameters()))
+    assert sum(tensor.size for tensor in ours.values()) == 808_878_080
+    assert {name: tuple(tensor.shape) for name, tensor in ours.items()} == {
+        name: tuple((tensor.swapaxes(1, 2) if tensor.ndim == 3 else tensor).shape)
+        for name, tensor in theirs.items()
+    }
 
 
 def test_language_tokens_and_timestamps(samples):
