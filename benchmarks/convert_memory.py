@@ -25,7 +25,7 @@ TASKS = ("convert to 4 bits", "convert to float32", "load at 4 bits", "load in b
 
 def build(folder: Path) -> str:
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from support import tiny_higgs, tiny_parts  # pyright: ignore[reportMissingImports]
+    from support import tiny_higgs, tiny_parts
 
     deep = tiny_parts.qwen3_config(304, intermediate_size=32768, num_hidden_layers=32)
     with mock.patch.object(tiny_parts, "qwen3_config", return_value=deep):
