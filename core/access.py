@@ -24,6 +24,7 @@ class Person:
 
 
 API_PERSON = Person("api")
+COMMAND_PERSON = Person("command", is_host=True)  # whoever runs a command can read the data folder anyway
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from . import hub, machine
 from .errors import Refused
+from .languages import find_language
 from .settings import Settings
-from .spec import ModelSpec, Params, Precision, Source
+from .spec import Licence, ModelSpec, Params, Precision, Source
 
 Place = Source | Path
 
@@ -19,6 +20,7 @@ class Catalog:
     specs: tuple[ModelSpec, ...]
     listener_source: Callable[[str | None], Source]  # Whisper's files, by name or by default
     listener_language: Callable[[str], str | None]
+    listener_licence: Licence
 
     def __iter__(self) -> Iterator[ModelSpec]:
         return iter(self.specs)
@@ -57,14 +59,22 @@ class Catalog:
             return Path(name).expanduser().resolve()
         return self.listener_source(name)
 
+    def listener_code(self, language: str) -> str:
+        """Whisper's code for a language, however it is named."""
+        known = (it for spec in self.specs for it in spec.languages if self.listener_language(it.code))
+        code = self.listener_language(language) or find_language(language, list(known), "Whisper").code
+        return self.listener_language(code) or code
+
     def precision(self, spec: ModelSpec, params: Params, wanted: Precision | None) -> Precision:
         wanted = wanted or self.settings.precision
-        if spec.id in self.settings.checkpoints:
-            folder = hub.locate(self.checkpoint(spec, params))
-            if folder is None:  # its size is unknown until it has been downloaded
-                return wanted or machine.best_precision(spec) or "4bit"
-            spec = machine.sized_like(spec, folder)
-        return machine.choose_precision(spec, wanted, list(self.specs))
+        if spec.id in self.settings.checkpoints and not hub.locate(self.checkpoint(spec, params)):
+            return wanted or machine.best_precision(spec) or "4bit"  # its size is unknown until it is here
+        return machine.choose_precision(self.sized(spec, params), wanted, list(self.specs))
+
+    def sized(self, spec: ModelSpec, params: Params) -> ModelSpec:
+        """A checkpoint that the user named may be smaller than the publisher's."""
+        folder = spec.id in self.settings.checkpoints and hub.locate(self.checkpoint(spec, params))
+        return machine.sized_like(spec, folder) if folder else spec
 
 
 def missing(places: list[Place]) -> list[Source]:

@@ -3,11 +3,13 @@
 import ipaddress
 import json
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_data_path
-from pydantic import Field, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from .errors import Refused
 from .spec import Precision
 
 PREFIX = "VOICEBOOTH_"
@@ -55,12 +57,28 @@ class Settings(BaseSettings):
     def heartbeat_file(self) -> Path:
         return self.data_dir / "worker.json"
 
+    def with_sources(self, model: str, checkpoint: object | None, codec: object | None) -> "Settings":
+        checkpoints = self.checkpoints | ({model: str(checkpoint)} if checkpoint else {})
+        codecs = self.codecs | ({model: str(codec)} if codec else {})
+        return self.model_copy(update={"checkpoints": checkpoints, "codecs": codecs})
+
     def to_environment(self) -> dict[str, str]:
         values = self.model_dump(mode="json", exclude_none=True)
         return {
             PREFIX + name.upper(): value if isinstance(value, str) else json.dumps(value)
             for name, value in values.items()
         }
+
+
+def make_settings(**options: Any) -> Settings:
+    """An option that is unset is taken from the environment."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Refused(f"The setting '{first['loc'][0]}' cannot be used. {first['msg']}.") from None
+    except SettingsError as error:
+        raise Refused(f"A {PREFIX} variable is not valid JSON: {error}.") from None
 
 
 def _is_loopback(host: str) -> bool:

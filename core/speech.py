@@ -103,16 +103,16 @@ class FixedFeed:
         return False
 
 
-P = TypeVar("P", bound=Params, contravariant=True)
+P_contra = TypeVar("P_contra", bound=Params, contravariant=True)
 
 
-class SpeechModel(Protocol[P]):
+class SpeechModel(Protocol[P_contra]):
     @property
     def rate(self) -> int:
         """Samples a second in the chunks."""
         ...
 
-    def enrol(self, audio: Audio, transcript: str | None, params: P) -> Voice:
+    def enrol(self, audio: Audio, transcript: str | None, params: P_contra) -> Voice:
         """Prepare and encode a reference of any rate and channel count, as the publisher does.
 
         Only the codes, loudness and audio are the model's work: callers may store them and set
@@ -120,7 +120,7 @@ class SpeechModel(Protocol[P]):
         """
         ...
 
-    def speak(self, feed: Feed, params: P) -> Generator[Event, None, None]:
+    def speak(self, feed: Feed, params: P_contra) -> Generator[Event, None, None]:
         """Take a line whenever a row of the batch is free, and end once idle with none to take.
 
         Yields at every frame or unmasking step. A line's result does not depend on its neighbours.

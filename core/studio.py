@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import soundfile
 
@@ -92,6 +93,19 @@ class Studio:
         self.jobs.delete(job.id)
         self.voices.delete_unused(tuple(voice for role in job.roles for voice in role.voices))
 
+    def add_voice(
+        self,
+        person: Person,
+        file: Path,
+        transcript: str | None = None,
+        name: str | None = None,
+        consent: bool = False,
+    ) -> StoredVoice:
+        self.voices.delete_unused()
+        voice = intake.add_recording(self.voices, person, file, transcript, name, consent)
+        self.wake_worker()
+        return voice
+
     def keep_voice(self, person: Person, job: Job, name: str, speaker: int = 0) -> StoredVoice:
         """Save the voice that a model designed or picked for one of a job's speakers."""
         spec = self.catalog[job.model]
@@ -101,7 +115,9 @@ class Studio:
         if not solos:
             raise Refused("This speaker has no finished passage of their own to take the voice from.")
         passage = next((solo for solo in solos if solo.number == job.roles[speaker].anchor), solos[0])
-        take = self.jobs.take(job.id, passage.number, passage.first_chosen if len(solos) > 1 else passage.chosen)
+        take = self.jobs.take(
+            job.id, passage.number, passage.first_chosen if len(solos) > 1 else passage.chosen
+        )
         audio = self.take_audio(job.id, passage.number, take.number)
         voice = intake.add_generated(self.voices, person, name, audio, casting.spoken_words(take.text, spec))
         self.wake_worker()

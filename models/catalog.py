@@ -14,11 +14,13 @@ SPECS: tuple[ModelSpec, ...] = (*higgs.SPECS, *omnivoice.SPECS, *moss.SPECS, *pi
 
 
 def open_catalog(settings: Settings) -> Catalog:
-    catalog = Catalog(settings, SPECS, _listener_source, whisper.whisper_language)
+    catalog = Catalog(settings, SPECS, _listener_source, whisper.whisper_language, whisper.LICENCE)
     for model in (*settings.checkpoints, *settings.codecs):
         catalog[model]
     return catalog
 
 
 def _listener_source(name: str | None) -> Source:
-    return whisper.source_for(name or (whisper.DEFAULT_ON_GPU if machine.has_gpu() else whisper.DEFAULT_ON_CPU))
+    return whisper.source_for(
+        name or (whisper.DEFAULT_ON_GPU if machine.has_gpu() else whisper.DEFAULT_ON_CPU)
+    )

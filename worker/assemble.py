@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from ..core.audio.mix import Piece, write_mix
 from ..core.errors import VoiceboothError
+from ..core.jobs.planning import derived_seed
 from ..core.jobs.records import Job, Metrics, Take
 from ..core.studio import Studio
-
-NO_SOUND = {"silent", "not_finite"}
 
 
 def assemble(studio: Studio, job: Job) -> None:
@@ -16,11 +15,11 @@ def assemble(studio: Studio, job: Job) -> None:
     files, takes = studio.jobs.files(job.id), studio.jobs.takes(job.id)
     passages = [passage for passage in studio.jobs.passages(job.id) if passage.heard]
     chosen = [takes[passage.number, passage.chosen or 0] for passage in passages]
-    if all(take.faults and take.faults[0].kind in NO_SOUND for take in chosen):
-        if not (job.options.raw and chosen[0].cost.audio_s and chosen[0].faults[0].kind == "silent"):
-            for passage in passages:  # so that trying again makes them anew
-                studio.jobs.retake(job.id, passage.number, {"first_chosen": None})
-            raise VoiceboothError(chosen[0].faults[0].message)
+    if all(_is_soundless(take, job.options.raw) for take in chosen):
+        for passage in passages:  # so that trying again makes them anew
+            changes = {"first_chosen": None, "seed": derived_seed(passage.seed, "again")}
+            studio.jobs.retake(job.id, passage.number, changes)
+        raise VoiceboothError(chosen[0].faults[0].message)
     pieces = [
         Piece(files.take(take.passage, take.number), passage.pause_after)
         for take, passage in zip(chosen, passages, strict=True)
@@ -31,6 +30,12 @@ def assemble(studio: Studio, job: Job) -> None:
     if studio.schedule.publish(job, metrics, {p.number: t for p, t in zip(passages, times, strict=True)}):
         files.drop_audio_before(job.version + 1)
     files.drop_live()
+
+
+def _is_soundless(take: Take, raw: bool) -> bool:
+    """Raw output is handed over however quiet it is, with its flag."""
+    kinds = {fault.kind for fault in take.faults}
+    return "not_finite" in kinds or ("silent" in kinds and not (raw and take.cost.audio_s))
 
 
 def _metrics(job: Job, takes: Sequence[Take], chosen: Sequence[Take], audio_s: float) -> Metrics:

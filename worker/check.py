@@ -83,7 +83,8 @@ def _read(
         return None
     code = job.options.language_code
     try:
-        heard = models.transcribe(audio, catalog.listener_language(code) if code else None, on_step)
+        language = catalog.listener_language(code) if code else None
+        heard = models.listener().transcribe(audio, language, on_step, making.passage.text)
     except ModelUnavailable as error:
         studio.jobs.add_notice(job.id, f"{UNCHECKED} {error}")
         return None

@@ -16,9 +16,8 @@ from ..core.jobs.records import Job, Passage
 from ..core.spec import Params
 from ..core.speech import Audio, Transcriber, Voice
 from ..core.studio import Studio
+from ..core.voices.library import GIVEN_CODES
 from .loader import Resident
-
-GIVEN_CODES = "codes.npy"  # in the folder of a voice that was given as codes, with no recording
 
 
 class Enroller:

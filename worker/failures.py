@@ -1,16 +1,13 @@
 """Say why a job failed in words that its owner can act on."""
 
-import errno
 import logging
-import sqlite3
 
-from ..core.errors import ModelUnavailable, VoiceboothError
+from ..core.errors import ModelUnavailable, VoiceboothError, explain_storage
 from ..core.jobs.records import Job
 from ..core.studio import Studio
 
 log = logging.getLogger(__name__)
 
-DISK_FULL = "The disk is full. Delete old jobs under History or free space another way, then try again."
 OUT_OF_MEMORY = "The machine ran out of memory. Try a lower precision or a smaller model."
 BASELINE = "Meanwhile the small model Piper (piper) speaks on any machine, though it does not clone."
 
@@ -18,10 +15,8 @@ BASELINE = "Meanwhile the small model Piper (piper) speaks on any machine, thoug
 def explain(error: Exception) -> str:
     if isinstance(error, VoiceboothError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return DISK_FULL
-    if isinstance(error, sqlite3.Error) and "full" in str(error):
-        return DISK_FULL
+    if message := explain_storage(error):
+        return message
     log.error("Unexpected failure", exc_info=error)
     if isinstance(error, MemoryError) or any(word in str(error) for word in ("malloc", "out of memory")):
         return OUT_OF_MEMORY

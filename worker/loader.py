@@ -61,7 +61,9 @@ class Models:
             model = family.load(spec, *folders, precision)
             self._resident[spec.id] = Resident(spec, key, model, _fingerprint(precision, *folders))
         resident = self._resident[spec.id]
-        with self.metering(resident):  # speaking nothing loads what these settings need, such as a Piper voice
+        with self.metering(
+            resident
+        ):  # speaking nothing loads what these settings need, such as a Piper voice
             list(resident.model.speak(FixedFeed(()), params))
         return resident
 
@@ -80,7 +82,9 @@ class Models:
         else:
             before = psutil.Process().memory_info().rss
             yield
-            resident.held = resident.peak = max(0, resident.held + psutil.Process().memory_info().rss - before)
+            resident.held = resident.peak = max(
+                0, resident.held + psutil.Process().memory_info().rss - before
+            )
 
     def transcribe(self, audio: Audio, language: str | None, on_step: Callable[[], None]) -> Transcript:
         return self.listener().transcribe(audio, language, on_step)

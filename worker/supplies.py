@@ -21,6 +21,10 @@ from .failures import explain, fail
 NOT_TRANSCRIBED = "The recording was not transcribed. Type its words for a closer match."
 
 
+def download_stage(source: Source, done: int, total: int) -> Stage:
+    return Stage(kind="download", label=f"Downloading {source.repo}", done=done, total=total)
+
+
 class Supplies:
     def __init__(self, studio: Studio, transcribe: Transcriber) -> None:
         self._studio = studio
@@ -52,8 +56,8 @@ class Supplies:
         self._run_downloads()
 
     def close(self) -> None:
-        for child in self._children.values():
-            child.cancel()
+        while self._children:
+            self._children.popitem()[1].cancel()
 
     def _waiting_for(self, job: Job) -> Stage | None:
         studio = self._studio
@@ -73,9 +77,9 @@ class Supplies:
                 return Stage(kind="voice", label="Listening to the recording")
             if voice.state == "failed":
                 raise Refused(str(voice.error))
-        if job.options.raw and studio.catalog[job.model].needs_transcript:
-            if any(voice.transcript is None and voice.duration_s for voice in voices):
-                return self._download(studio.catalog.listener(), job.queued)
+        untranscribed = any(voice.transcript is None and voice.duration_s for voice in voices)
+        if job.options.raw and untranscribed and studio.catalog[job.model].needs_transcript:
+            return self._download(studio.catalog.listener(), job.queued)
         with suppress(ModelUnavailable):  # without Whisper the job goes on, unchecked, and says so
             if needs.listener and (needs.waits_for_listener or self._is_coming(needs.listener)):
                 return self._download(needs.listener, job.queued)
@@ -98,7 +102,7 @@ class Supplies:
             raise ModelUnavailable(str(record.error))
         self._awaited.add(place)
         done, total = (record.done, record.total) if record else (0, place.size)
-        return Stage(kind="download", label=f"Downloading {place.repo}", done=done, total=total)
+        return download_stage(place, done, total)
 
     def _run_downloads(self) -> None:
         downloads = self._studio.downloads
@@ -129,7 +133,10 @@ class Supplies:
             voices.change(voice.id, attempts=voice.attempts + 1)
             excerpt = self._excerpt(voice)
             outcome = {"state": "ready", "transcript": excerpt.transcript}
-            outcome |= {"excerpt_s": (excerpt.start_s, excerpt.end_s), "notices": voice.notices + excerpt.notices}
+            outcome |= {
+                "excerpt_s": (excerpt.start_s, excerpt.end_s),
+                "notices": voice.notices + excerpt.notices,
+            }
         except ModelUnavailable as error:
             outcome = self._without_whisper(voice, error)
         except Exception as error:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.audio.export import to_pcm16
 from ..core.errors import VoiceboothError
+from ..core.jobs.live import append_live
 from ..core.jobs.records import Job, Passage, Stage
 from ..core.jobs.schedule import Candidate
 from ..core.speech import Audio, Chunk, Ending, Event, Line, Progress, Rejected
@@ -69,7 +69,9 @@ class Turn:
             except Exception as error:
                 fail(self._studio, job, error)
                 continue
-            line = Line(next(self._ids), passage.text, voices, job.options.language, passage.seed, job.options.raw)
+            line = Line(
+                next(self._ids), passage.text, voices, job.options.language, passage.seed, job.options.raw
+            )
             self._batch[line.id] = Making(job, passage)
             return line
         return None
@@ -139,8 +141,7 @@ class Turn:
         making.chunks.append(chunk.samples)
         if len(chunk.samples):
             making.first_sound_s = making.first_sound_s or making.elapsed_s
-            with self._live_file(making).open("ab") as file:
-                file.write(to_pcm16(chunk.samples))
+            append_live(self._live_file(making), Audio(chunk.samples, self._resident.model.rate))
 
     def _finish(self, making: Making, ending: Ending) -> None:
         def on_step() -> None:

@@ -9,7 +9,7 @@ class JobFiles:
     folder: Path
 
     def live(self, passage: int, take: int) -> Path:
-        """16-bit samples, appended while the take is being made."""
+        """Samples appended while the take is being made; see live.py."""
         return self.folder / f"{passage}-{take}.live"
 
     def take(self, passage: int, take: int) -> Path:

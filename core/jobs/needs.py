@@ -22,7 +22,9 @@ def needs_of(catalog: Catalog, model: str, options: Options, passages: Sequence[
     spec = catalog[model]
     # Only a ready-made voice changes which files are needed.
     variants = {passage.params.get(str(spec.preset_param)): passage.params for passage in passages}
-    places = [place for params in variants.values() for place in catalog.places(spec, spec.parse_params(params))]
+    places = [
+        place for params in variants.values() for place in catalog.places(spec, spec.parse_params(params))
+    ]
     listener = catalog.listener() if checks_words(catalog, options) else None
     small = not isinstance(listener, Source) or listener.size <= SMALL_DOWNLOAD
     return Needs(list(dict.fromkeys(places)), listener, small or options.alone)

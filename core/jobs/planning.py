@@ -1,7 +1,9 @@
 """Check a request and cut it into passages. Whatever can be refused is refused here, before the queue."""
 
 import hashlib
+import re
 import secrets
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -58,32 +60,35 @@ def plan_job(catalog: Catalog, request: JobRequest, find_voice: FindVoice, raw: 
     )
 
 
-def plan_edit(catalog: Catalog, job: Job, passage: Passage, text: str, request: JobRequest) -> dict[str, object]:
+def plan_edit(
+    catalog: Catalog, job: Job, passage: Passage, text: str, request: JobRequest
+) -> dict[str, object]:
     """The changes to a passage whose text was edited for a retake."""
     spec = catalog[job.model]
     _check_length(text)
     roomy = replace(spec, passage_chars=2 * spec.passage_chars)
     reader = text_plan.Reader(roomy, job.options.language_code, request.respellings, catalog.known_tags)
-    speakers = passage.speakers
-    if casting.SCENE_TURN.match(passage.text) and spec.max_speakers > 1:
-        script = parse_script(text)
-        slots = [script.slots[name] for name in script.speakers]
-        if max(slots) > len(speakers):
-            raise Refused(f"This scene has the speakers [S1] to [S{len(speakers)}]. Use only those.")
-        names = {name: job.roles[speakers[slot - 1]].name for name, slot in script.slots.items()}
-        cut = text_plan.plan_dialogue(script.renamed(names), reader).passages
-        speakers = tuple(speakers[slots[index] - 1] for index in cut[0].speakers)
-        caption = cut[0].caption
-    else:
-        cut = text_plan.plan_narration(text, reader).passages
-        name = job.roles[speakers[0]].name
-        caption = (f"{name}: " if name else "") + " ".join(part.caption for part in cut)
+    cut = text_plan.plan_narration(text, reader).passages
+    if any(slot >= len(passage.speakers) for part in cut for slot in part.speakers):
+        raise Refused(f"This passage has no speaker past [S{len(passage.speakers)}]. Use only its own.")
+    speakers = tuple(passage.speakers[slot] for slot in cut[0].speakers)
+    caption = _named(" ".join(part.caption for part in cut), [job.roles[it].name for it in passage.speakers])
     joined = " ".join(part.text for part in cut)
     if len(joined) > roomy.passage_chars or (len(cut) > 1 and len(speakers) > 1):
-        raise Refused("That is too much for one passage. Shorten it, or edit the whole text and generate again.")
+        raise Refused(
+            "That is too much for one passage. Shorten it, or edit the whole text and generate again."
+        )
     references = sum(len(job.roles[speaker].voices) for speaker in speakers)
     spec.check_line(joined, references, spec.parse_params(passage.params))
     return {"text": joined, "caption": caption, "speakers": speakers}
+
+
+def _named(caption: str, names: Sequence[str]) -> str:
+    """An edited passage's caption, with the script's own names for its speakers."""
+    label = re.compile(r"(?m)^(?:S|Speaker )(\d): ")
+    if not label.match(caption):
+        return f"{names[0]}: {caption}" if names[0] else caption
+    return label.sub(lambda found: f"{names[int(found[1]) - 1] or found[0][:-2]}: ", caption)
 
 
 def _check_length(text: str) -> None:
@@ -120,19 +125,31 @@ def _cut(
         whole = text_plan.Passage(request.text, request.text, 0, tuple(range(len(wanted))))
         return text_plan.Plan((whole,), (), 0, code), [""] * len(wanted), wanted
     if not (request.script or request.cast or (request.script is None and is_dialogue)):
-        return text_plan.plan_narration(request.text, reader), [""], [request.voices]
+        plan = text_plan.plan_narration(request.text, reader)
+        slots = 1 + max(slot for passage in plan.passages for slot in passage.speakers)
+        wanted = [request.voices[slot : slot + 1] for slot in range(slots)] if slots > 1 else [request.voices]
+        return plan, [""] * slots, wanted
     script = parse_script(request.text)
     check_speakers(script, spec)
     wanted = [[voice] if voice else [] for voice in casting.wanted_voices(request, script)]
-    return text_plan.plan_dialogue(script, reader), script.speakers, wanted
+    plan = text_plan.plan_dialogue(script, reader)
+    left_out = textwrap.shorten("; ".join(script.left_out), 400, placeholder=" …")
+    notices = (*plan.notices, f"Not read as words: {left_out}") if left_out else plan.notices
+    return replace(plan, notices=notices), script.speakers, wanted
 
 
 def _cast(
-    spec: ModelSpec, params: Params, names: Sequence[str], wanted: Sequence[Sequence[str]], find_voice: FindVoice
+    spec: ModelSpec,
+    params: Params,
+    names: Sequence[str],
+    wanted: Sequence[Sequence[str]],
+    find_voice: FindVoice,
 ) -> tuple[tuple[Role, ...], list[Params]]:
     most = 1 if spec.max_speakers > 1 else max(spec.max_references, 1)
     if any(len(voices) > most for voices in wanted):
-        raise Refused(f"{spec.name} takes at most {most} reference{'s' * (most > 1)} for a speaker. Give fewer.")
+        raise Refused(
+            f"{spec.name} takes at most {most} reference{'s' * (most > 1)} for a speaker. Give fewer."
+        )
     if spec.max_speakers > 1 and len(wanted) > spec.max_speakers:
         raise Refused(f"{spec.name} takes at most {spec.max_speakers} voices, one for each speaker.")
     if not spec.preset_param:
@@ -141,7 +158,9 @@ def _cast(
     chosen = [voices[0] if voices else None for voices in wanted]
     for voice in chosen:
         if voice and voice not in spec.presets and _is_recorded(voice, find_voice):
-            raise Refused(f"{spec.name} does not clone. Choose one of its ready-made voices, or another model.")
+            raise Refused(
+                f"{spec.name} does not clone. Choose one of its ready-made voices, or another model."
+            )
     presets = casting.spread_presets(spec, params, chosen)
     return tuple(Role(name=name) for name in names), [casting.with_preset(spec, params, p) for p in presets]
 

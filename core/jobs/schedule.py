@@ -93,7 +93,9 @@ class Schedule:
         self._db.update("jobs", {"id": job}, {"ready": True, "stage": None})
 
     def set_stage(self, job: str, stage: Stage | None) -> None:
-        self._db.change("UPDATE jobs SET stage = ? WHERE id = ? AND state IN ('queued', 'running')", stage, job)
+        self._db.change(
+            "UPDATE jobs SET stage = ? WHERE id = ? AND state IN ('queued', 'running')", stage, job
+        )
 
     def add_load_time(self, job: str, seconds: float) -> None:
         self._db.change("UPDATE jobs SET load_s = load_s + ?, stage = NULL WHERE id = ?", seconds, job)
@@ -127,7 +129,9 @@ class Schedule:
             self._db.insert("takes", dict(take))
             rivals = [*passage.rivals, take.number]
             if retry_seed is not None:
-                self._change(passage, {"state": "queued", "rivals": rivals, "seed": retry_seed, "progress": 0})
+                self._change(
+                    passage, {"state": "queued", "rivals": rivals, "seed": retry_seed, "progress": 0}
+                )
                 return
             takes = (self._jobs.take(passage.job, passage.number, number) for number in rivals)
             best = min(takes, key=lambda rival: rival.badness)

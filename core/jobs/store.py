@@ -71,6 +71,10 @@ class Jobs:
                 "Wait for one to finish, or cancel one."
             )
 
+    def check_model_idle(self, model: str) -> None:
+        if self._db.value("SELECT 1 FROM jobs WHERE model = ? AND state IN (?, ?)", model, *ACTIVE):
+            raise Refused("A job is using this model. Wait for it to finish, or cancel it.")
+
     def get(self, job: str) -> Job:
         if row := self._db.row("SELECT * FROM jobs WHERE id = ?", job):
             return Job.model_validate(row)
@@ -107,7 +111,9 @@ class Jobs:
         return sum(self.files(row["id"]).size() for row in rows)
 
     def request(self, job: str) -> dict[str, Any]:
-        row = self._db.row("SELECT text, request FROM requests WHERE job = ?", job) or {}
+        row = self._db.row("SELECT text, request FROM requests WHERE job = ?", job)
+        if row is None:
+            raise NotFound("There is no such job. It may have been deleted.")
         return {**row["request"], "text": row["text"]}
 
     def passages(self, job: str) -> list[Passage]:

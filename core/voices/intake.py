@@ -31,7 +31,6 @@ def add_recording(
     transcript: str | None = None,
     name: str | None = None,
     consent: bool = False,
-    shared: bool = False,
 ) -> StoredVoice:
     """With a name it is saved in the library; without one it serves this person's next job."""
     transcript = _tidy_transcript(transcript, limit=None)
@@ -42,13 +41,17 @@ def add_recording(
     digest = hashlib.sha256(recording.audio.samples.tobytes() + f"{transcript}".encode()).hexdigest()
     if name is None and (known := voices.with_digest(person, digest)):
         return known
-    row = {"owner": person.id, "name": name, "shared": shared, "origin": "recording", "state": "preparing"}
+    row = {"owner": person.id, "name": name, "origin": "recording", "state": "preparing"}
     row |= {"duration_s": recording.duration_s, "notices": recording.notices}
     row |= {"digest": digest} if name is None else {"consent": consent_of(person)}
     if transcript:
         start_s, end_s = speech_span(recording.audio)
         if end_s - start_s <= LONGEST_MOVED_S:
-            row |= {"state": "ready", "transcript": _tidy_transcript(transcript), "excerpt_s": (start_s, end_s)}
+            row |= {
+                "state": "ready",
+                "transcript": _tidy_transcript(transcript),
+                "excerpt_s": (start_s, end_s),
+            }
         else:
             row |= {"notices": (*recording.notices, TRANSCRIPT_REPLACED)}
     return voices.add(row, writer_of(recording.audio))
@@ -122,5 +125,7 @@ def _check_editable(voices: Voices, voice: StoredVoice) -> None:
 def _tidy_transcript(transcript: str | None, limit: int | None = TRANSCRIPT_CHARACTERS) -> str | None:
     words = " ".join(tidy(transcript or "").split())
     if limit and len(words) > limit:
-        raise Refused("The text is much longer than the recording. Type only the words that are spoken in it.")
+        raise Refused(
+            "The text is much longer than the recording. Type only the words that are spoken in it."
+        )
     return words or None

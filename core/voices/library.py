@@ -18,6 +18,7 @@ from ..jobs.records import Record
 from ..speech import Audio
 
 NAME_CHARACTERS = 80
+GIVEN_CODES = "codes.npy"  # in the folder of a voice that was given as codes, with no recording
 CONSENT = "The speaker has agreed to have this voice cloned, or the voice is no real person's."
 # An unsaved recording waits this long for a job to use it.
 UNUSED_S = 3600
@@ -67,6 +68,16 @@ class Voices:
             file.seek(min(start, file.frames))
             return Audio(np.asarray(file.read(stop - start, dtype="float32"), np.float32), file.samplerate)
 
+    def excerpt_file(self, voice: StoredVoice) -> Path:
+        """For playing. It lies among the codes, so it goes when they do."""
+        file = self.folder(voice.id) / "codes" / "excerpt.wav"
+        if not file.exists():
+            file.parent.mkdir(exist_ok=True)
+            audio, draft = self.audio(voice.id, voice.excerpt_s), file.with_stem(new_id())
+            soundfile.write(draft, audio.samples, audio.rate)
+            draft.replace(file)
+        return file
+
     def add(self, row: Mapping[str, object], write: Callable[[Path], object]) -> StoredVoice:
         """`write` fills the voice's folder before its row appears."""
         voice = str(row.get("id") or new_id())
@@ -108,7 +119,9 @@ class Voices:
         if named:
             return named[0]
         names = ", ".join(str(voice.name) for voice in saved[:12])
-        raise NotFound(f"There is no voice '{wanted[:NAME_CHARACTERS]}'. The saved voices are: {names or 'none'}.")
+        raise NotFound(
+            f"There is no voice '{wanted[:NAME_CHARACTERS]}'. The saved voices are: {names or 'none'}."
+        )
 
     def owned(self, person: Person, wanted: str) -> StoredVoice:
         voice = self.find(person, wanted)
@@ -120,7 +133,9 @@ class Voices:
 
     def with_digest(self, person: Person, digest: str) -> StoredVoice | None:
         """An unsaved recording that was prepared before. It is kept for a while longer."""
-        usable = "owner = ? AND digest = ? AND (state = 'preparing' OR state = 'ready' AND transcript NOT NULL)"
+        usable = (
+            "owner = ? AND digest = ? AND (state = 'preparing' OR state = 'ready' AND transcript NOT NULL)"
+        )
         self._db.change(f"UPDATE voices SET created = ? WHERE {usable}", time.time(), person.id, digest)
         return next(iter(self._select(usable, person.id, digest)), None)
 
@@ -136,7 +151,9 @@ class Voices:
 
     def free_name(self, owner: str, name: str, renamed: str | None = None) -> str:
         """The name tidied, or a refusal if the owner has a voice of that name."""
-        name = " ".join(re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", unicodedata.normalize("NFC", name)).split())
+        name = " ".join(
+            re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", unicodedata.normalize("NFC", name)).split()
+        )
         if not name:
             raise Refused("The voice needs a name. Type one, such as the speaker's.")
         if len(name) > NAME_CHARACTERS:

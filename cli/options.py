@@ -1,0 +1,69 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ..core.errors import Refused
+from ..core.spec import Precision
+
+DataDir = Annotated[Path | None, Option(metavar="FOLDER", help="Where voices, jobs and audio are kept.")]
+Asr = Annotated[str | None, Option(metavar="NAME", help="Whisper's size (such as base), hub id or folder.")]
+Model = Annotated[str, Option(metavar="ID", help="A model's id; `voicebooth models list` shows them.")]
+Checkpoint = Annotated[
+    str | None, Option(metavar="SOURCE", help="A folder or hub id to load the model from.")
+]
+Codec = Annotated[str | None, Option(metavar="SOURCE", help="A folder or hub id to load its codec from.")]
+Checkpoints = Annotated[
+    list[str] | None,
+    Option("--checkpoint", metavar="MODEL=SOURCE", help="Load a model from this folder or hub id."),
+]
+Codecs = Annotated[
+    list[str] | None, Option("--codec", metavar="MODEL=SOURCE", help="The same for a model's codec.")
+]
+PrecisionOption = Annotated[Precision | None, Option(help="Unset: the best that fits this machine.")]
+Language = Annotated[str | None, Option(metavar="NAME", help="A language's name or code.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter, by the publisher's name.")
+]
+
+
+def pairs(option: str, given: Sequence[str] | None) -> dict[str, str] | None:
+    """None where the option was not given."""
+    found = {}
+    for pair in given or ():
+        name, equals, value = pair.partition("=")
+        if not (equals and name.strip()):
+            raise Refused(f"{option} takes a name, an equals sign and a value, but it was given '{pair}'.")
+        found[name.strip()] = value.strip()
+    return found or None
+
+
+def parameters(given: Sequence[str] | None) -> dict[str, object]:
+    """Values stay text, which each parameter reads as its own type."""
+    return {
+        name: None if value.lower() in ("none", "null", "") else value
+        for name, value in (pairs("--set", given) or {}).items()
+    }
+
+
+def source_of(model: str, source: str | None) -> str | None:
+    """`MODEL=SOURCE`, as `serve` takes it, is understood too."""
+    return source and source.removeprefix(f"{model}=")
+
+
+def check_writable(*files: Path | None) -> None:
+    """Before the work, not after it."""
+    for file in filter(None, files):
+        if file.is_dir():
+            raise Refused(f"{file} is a folder. Name a file to write.")
+        if not file.absolute().parent.is_dir():
+            raise Refused(f"The folder {file.parent} does not exist. Make it, or name another file.")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False))

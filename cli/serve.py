@@ -1,0 +1,154 @@
+"""The commands that run the studio and its two processes."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from ..core.settings import Settings, make_settings
+from .options import Asr, Checkpoints, Codecs, DataDir, PrecisionOption, pairs
+
+if TYPE_CHECKING:
+    from ..core.studio import Studio
+
+Port = Annotated[int | None, Option(help="Default: 7860.")]
+Host = Annotated[str | None, Option(metavar="ADDRESS", help="The interface to listen on.")]
+Lan = Annotated[bool, Option("--lan", help="Serve the local network, with HTTPS and a passcode.")]
+Http = Annotated[bool, Option("--http", help="With --lan: no HTTPS, so other devices cannot record.")]
+Passcode = Annotated[str | None, Option(help="Unset: one is made and kept.")]
+RedisUrl = Annotated[str | None, Option(metavar="URL", help="Use this Redis, not a private one.")]
+Browser = Annotated[
+    bool | None, Option("--open/--no-open", help="Open the page. Default: when started from a terminal.")
+]
+
+
+def serve(
+    port: Port = None,
+    data_dir: DataDir = None,
+    lan: Lan = False,
+    host: Host = None,
+    http: Http = False,
+    passcode: Passcode = None,
+    redis_url: RedisUrl = None,
+    checkpoints: Checkpoints = None,
+    codecs: Codecs = None,
+    precision: PrecisionOption = None,
+    asr: Asr = None,
+    open_browser: Browser = None,
+) -> None:
+    """Start the studio: the page, the worker and the queue."""
+    from ..models.catalog import open_catalog
+    from .supervisor import supervise
+
+    has_screen = sys.platform == "darwin" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
+    settings = _settings(
+        checkpoints,
+        codecs,
+        port=port,
+        data_dir=data_dir,
+        lan=lan or None,
+        host=host,
+        http=http or None,
+        passcode=passcode,
+        redis_url=redis_url,
+        precision=precision,
+        asr=asr,
+        open_browser=(sys.stdout.isatty() and has_screen or None) if open_browser is None else open_browser,
+    )
+    open_catalog(settings).listener()  # a misspelt name is reported before anything starts
+    raise Exit(supervise(settings))
+
+
+def web(
+    port: Port = None,
+    data_dir: DataDir = None,
+    lan: Lan = False,
+    host: Host = None,
+    http: Http = False,
+    passcode: Passcode = None,
+    redis_url: RedisUrl = None,
+    checkpoints: Checkpoints = None,
+    codecs: Codecs = None,
+    precision: PrecisionOption = None,
+    asr: Asr = None,
+) -> None:
+    """Run only the page and the API."""
+    settings = _settings(
+        checkpoints,
+        codecs,
+        port=port,
+        data_dir=data_dir,
+        lan=lan or None,
+        host=host,
+        http=http or None,
+        passcode=passcode,
+        redis_url=redis_url,
+        precision=precision,
+        asr=asr,
+    )
+    studio = _start_process(settings)
+    if not _is_supervised():
+        from .banner import banner
+        from .claims import check_port
+
+        check_port(settings)
+        print(
+            banner(settings, "Huey on Redis" if settings.redis_url else "Huey on SQLite (SqliteHuey)"),
+            flush=True,
+        )
+    from ..webui.main import run_web
+
+    run_web(studio)
+
+
+def worker(
+    data_dir: DataDir = None,
+    redis_url: RedisUrl = None,
+    checkpoints: Checkpoints = None,
+    codecs: Codecs = None,
+    precision: PrecisionOption = None,
+    asr: Asr = None,
+) -> None:
+    """Run only the speech worker."""
+    settings = _settings(
+        checkpoints, codecs, data_dir=data_dir, redis_url=redis_url, precision=precision, asr=asr
+    )
+    studio = _start_process(settings)
+    from ..worker.main import run_worker
+
+    run_worker(studio)
+
+
+def _settings(checkpoints: list[str] | None, codecs: list[str] | None, **options: object) -> Settings:
+    return make_settings(
+        checkpoints=pairs("--checkpoint", checkpoints), codecs=pairs("--codec", codecs), **options
+    )
+
+
+def _is_supervised() -> bool:
+    return "VOICEBOOTH_SUPERVISED" in os.environ
+
+
+def _start_process(settings: Settings) -> "Studio":
+    from ..core.studio import Studio
+    from ..models.catalog import open_catalog
+
+    logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    if _is_supervised():
+        threading.Thread(target=_stop_with_the_supervisor, daemon=True).start()
+    return Studio(open_catalog(settings))
+
+
+def _stop_with_the_supervisor() -> None:
+    """It holds the other end of our standard input."""
+    while os.read(0, 1):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(5)
+    os._exit(1)
