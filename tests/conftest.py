@@ -1,1 +1,19 @@
+import pytest
+
 import voicebooth  # noqa: F401  (loads OpenBLAS, which must come before any test imports MLX)
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    from support.checkpoints import build_all
+
+    return build_all(tmp_path_factory.mktemp("checkpoints"))
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, checkpoints):
+    """One studio on loopback, shared by the tests that do it no harm."""
+    from support.server import serving
+
+    with serving(tmp_path_factory.mktemp("studio"), checkpoints=checkpoints) as running:
+        yield running

@@ -1,0 +1,70 @@
+"""One person at the page."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+ARGUMENTS = [
+    "--host-resolver-rules=MAP studio.test 127.0.0.1",
+    "--no-proxy-server",
+    "--use-fake-ui-for-media-stream",
+    "--use-fake-device-for-media-stream",
+]
+
+
+class Visitor:
+    def __init__(self, browser, url, width=1440, height=900, **options):
+        context = browser.new_context(
+            viewport={"width": width, "height": height}, ignore_https_errors=True, **options
+        )
+        context.set_default_timeout(60_000)
+        self.page = context.new_page()
+        self.errors, self.outside = [], []
+        self._host = urlsplit(url).netloc
+        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("request", self._note)
+        self.page.goto(url)
+
+    @property
+    def tab(self):
+        return self.page.get_by_role("tabpanel").locator("visible=true")
+
+    @property
+    def result(self):
+        return self.tab.locator("vb-result")
+
+    def open(self, name):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+        expect(self.page.get_by_role("tab", name=name, exact=True)).to_have_attribute("aria-selected", "true")
+        return self.tab
+
+    def press(self, name, within=None):
+        (within or self.tab).get_by_role("button", name=name, exact=True).click()
+
+    def field(self, label):
+        return self.tab.get_by_label(label, exact=True).locator("visible=true")
+
+    def choose(self, label, option):
+        """From one of Gradio's drop-downs."""
+        self.field(label).click()
+        self.page.get_by_role("option", name=option).first.click()
+
+    def upload(self, *files):
+        self.tab.locator(".upload input[type=file]").set_input_files(list(files))
+
+    def wait_until(self, state):
+        expect(self.result).to_have_attribute("data-state", state, timeout=180_000)
+
+    def download(self, name, folder):
+        with self.page.expect_download() as started:
+            self.tab.get_by_role("link", name=name, exact=True).click()
+        started.value.save_as(file := folder / started.value.suggested_filename)
+        return file
+
+    def _note(self, request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https") and address.netloc != self._host:
+            self.outside.append(request.url)

@@ -1,0 +1,37 @@
+"""The web process: the API and the page, behind the gate."""
+
+import os
+import shutil
+
+import uvicorn
+
+from ..core.certificate import ensure_certificate
+from ..core.jobs.broker import Broker
+from ..core.studio import Studio
+from .gate import Gate
+from .routes.app import make_api
+
+
+def run_web(studio: Studio) -> None:
+    settings = studio.settings
+    # Gradio never removes an earlier run's uploads. It reads both variables as it is imported.
+    uploads = settings.data_dir / "uploads"
+    shutil.rmtree(uploads, ignore_errors=True)
+    os.environ |= {"GRADIO_TEMP_DIR": str(uploads), "GRADIO_ANALYTICS_ENABLED": "False"}
+    from .page import mount_page
+
+    broker = Broker(settings)
+    studio.wake_worker = broker.ring
+    app = make_api(studio, broker.kind)
+    mount_page(app, studio)
+    certificate, key = ensure_certificate(settings) if settings.https else (None, None)
+    uvicorn.run(
+        Gate(app, settings),
+        host=settings.bind_address,
+        port=settings.port,
+        ssl_certfile=certificate,
+        ssl_keyfile=key,
+        log_level="warning",
+        proxy_headers=False,  # else a local client could choose the address that its guesses count against
+        timeout_graceful_shutdown=2,
+    )

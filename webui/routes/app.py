@@ -1,0 +1,59 @@
+"""The HTTP API, with every failure as a sentence in `detail`."""
+
+import logging
+import sqlite3
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from ...core.errors import Forbidden, ModelUnavailable, NotFound, NotReady, VoiceboothError, explain_storage
+from ...core.jobs.request import explain
+from ...core.jobs.store import QueueFull
+from ...core.studio import Studio
+from . import jobs, models, texts, voices
+
+log = logging.getLogger(__name__)
+STATIC = Path(__file__).parents[1] / "static"
+STATUSES = {Forbidden: 403, NotFound: 404, NotReady: 409, QueueFull: 429, ModelUnavailable: 422}
+
+
+def make_api(studio: Studio, broker: str) -> FastAPI:
+    app = FastAPI(title="voicebooth", version=version("voicebooth"), docs_url=None, redoc_url=None)
+    app.state.studio, app.state.broker = studio, broker
+    for routes in (jobs, voices, texts, models):
+        app.include_router(routes.router)
+    app.mount("/studio", FreshFiles(directory=STATIC))
+    for failure in (VoiceboothError, RequestValidationError, OSError, sqlite3.OperationalError):
+        app.add_exception_handler(failure, _answer)
+    return app
+
+
+class FreshFiles(StaticFiles):
+    """Without this a browser may keep the old scripts after an upgrade."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def describe(error: Exception) -> tuple[int, str]:
+    """The HTTP status and the sentence."""
+    if isinstance(error, RequestValidationError):
+        return 422, explain(error.errors())
+    if isinstance(error, VoiceboothError):
+        return STATUSES.get(type(error), 400), str(error)
+    if message := explain_storage(error):
+        return 507, message
+    log.error("A request failed", exc_info=error)
+    return 500, "Something went wrong on the studio's machine. Try again, and tell its host if it persists."
+
+
+def _answer(request: Request, error: Exception) -> JSONResponse:
+    status, message = describe(error)
+    return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)

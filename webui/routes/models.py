@@ -1,0 +1,96 @@
+"""/api/models and /api/health."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request
+
+from ...core.access import Person
+from ...core.errors import Forbidden
+from ...core.heartbeat import worker_pid
+from ...core.inventory import LISTENER, Holding, Inventory
+from ...core.jobs.records import Record
+from ...core.spec import Source
+from ...core.studio import Studio
+from .common import Asker, TheStudio
+
+router = APIRouter(prefix="/api", tags=["Models"])
+
+
+class Worker(Record):
+    alive: bool
+    pid: int | None
+
+
+class Health(Record):
+    broker: Literal["redis", "sqlite"]
+    worker: Worker
+
+
+class Holdings(Record):
+    models: list[Holding]
+    may_remove: bool
+
+
+@router.get("/health")
+def get_health(request: Request, studio: TheStudio) -> Health:
+    """Which queue is in use, and whether the worker runs."""
+    pid = worker_pid(studio.settings)
+    return Health(broker=request.app.state.broker, worker=Worker(alive=pid is not None, pid=pid))
+
+
+@router.get("/models")
+def list_models(studio: TheStudio, person: Asker) -> Holdings:
+    """Each model's size, licence and memory, and what is on the disk."""
+    holdings = Inventory(studio.catalog, studio.downloads).holdings()
+    return Holdings(models=holdings, may_remove=_is_in_charge(studio, person))
+
+
+@router.get("/models/{id}")
+def get_model(id: str, studio: TheStudio) -> dict[str, Any]:
+    """The same for one model, with the JSON schema of its `params`, its `tags` and its ready-made voices."""
+    about = Inventory(studio.catalog, studio.downloads).holding(id).model_dump()
+    if id == LISTENER:
+        return about
+    spec = studio.catalog[id]
+    facts = ("sample_rate", "max_references", "max_speakers", "preset_param", "presets")
+    return about | {
+        "params": spec.params.model_json_schema(),
+        "tags": [asdict(tag) for tag in spec.tags],
+        **{name: getattr(spec, name) for name in facts},
+    }
+
+
+@router.post("/models/{id}/download", status_code=202)
+def download_model(id: str, studio: TheStudio, person: Asker) -> Holding:
+    """Start downloading a model. Other jobs go on meanwhile."""
+    inventory = Inventory(studio.catalog, studio.downloads)
+    for source in inventory.to_download(id):
+        studio.downloads.start(source, person.id)
+    studio.wake_worker()
+    return inventory.holding(id)
+
+
+@router.delete("/models/{id}/download", status_code=204)
+def cancel_download(id: str, studio: TheStudio, person: Asker) -> None:
+    """Stop a download that you started. The host may stop any."""
+    sources = [place for place in Inventory(studio.catalog).places(id) if isinstance(place, Source)]
+    running = [download for download in studio.downloads.running() if download.source in sources]
+    if not _is_in_charge(studio, person) and any(download.asker != person.id for download in running):
+        raise Forbidden("Someone else needs this download. Only they or the host can stop it.")
+    for download in running:
+        studio.downloads.cancel(download.source)
+
+
+@router.delete("/models/{id}", status_code=204)
+def remove_model(id: str, studio: TheStudio, person: Asker) -> None:
+    """Delete a model's files. On a LAN only the host may."""
+    if not _is_in_charge(studio, person):
+        raise Forbidden("Only the host can remove a model.")
+    studio.jobs.check_model_idle(id)
+    Inventory(studio.catalog).remove(id)
+
+
+def _is_in_charge(studio: Studio, person: Person) -> bool:
+    """Without a passcode, only someone at this machine can ask."""
+    return person.is_host or not studio.settings.needs_passcode

@@ -1,0 +1,28 @@
+"""How a script will be read, for the page's preview."""
+
+from fastapi import APIRouter
+
+from ...core.errors import Refused
+from ...core.jobs.request import Form, Name
+from ...core.text.script import check_speakers, parse_script
+from .common import TheStudio
+
+router = APIRouter(prefix="/api", include_in_schema=False)
+
+
+class ScriptRequest(Form):
+    text: str
+    model: Name
+
+
+@router.post("/script")
+def read_script(request: ScriptRequest, studio: TheStudio) -> dict[str, object]:
+    """A script that cannot be used is an answer too, since this is asked while someone types."""
+    answer: dict[str, object] = {}
+    try:
+        script = parse_script(request.text)
+        answer |= script.as_json()
+        check_speakers(script, studio.catalog[request.model])
+    except Refused as error:
+        answer["problem"] = str(error)
+    return answer

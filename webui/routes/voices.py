@@ -1,0 +1,152 @@
+"""/api/voices."""
+
+import shutil
+import tempfile
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Response, UploadFile
+from fastapi import Form as FormField
+from fastapi.responses import FileResponse
+from pydantic import Field
+
+from ...core.access import Person
+from ...core.audio.export import file_stem
+from ...core.audio.pictures import peaks
+from ...core.errors import NotReady, Refused
+from ...core.jobs.records import Record
+from ...core.jobs.request import Form, Name
+from ...core.voices import archive, intake
+from ...core.voices.library import StoredVoice
+from .common import Asker, TheStudio, attachment
+
+router = APIRouter(prefix="/api/voices", tags=["Voices"])
+WAVEFORM_BARS = 240
+
+
+class VoiceStatus(Record):
+    id: str
+    name: str | None
+    state: Literal["preparing", "ready", "failed"]
+    error: str | None
+    duration_s: float
+    excerpt_s: tuple[float, float] | None
+    transcript: str | None
+    notices: tuple[str, ...]
+    shared: bool
+    mine: bool  # this person may change it
+    consent_at: float | None
+
+
+class Library(Record):
+    voices: list[VoiceStatus]
+
+
+class VoiceChange(Form):
+    name: Name | None = None
+    transcript: str | None = None
+    excerpt_s: tuple[float, float] | None = Field(default=None, description="It is then transcribed again")
+    shared: bool | None = None
+
+
+def status_of(voice: StoredVoice, person: Person) -> VoiceStatus:
+    return VoiceStatus(
+        **dict(voice),
+        mine=voice.origin != "sample" and (person.is_host or voice.owner == person.id),
+        consent_at=voice.consent.given_at if voice.consent else None,
+    )
+
+
+@router.get("")
+def list_voices(studio: TheStudio, person: Asker) -> Library:
+    """Your saved voices and those shared with you."""
+    return Library(voices=[status_of(voice, person) for voice in studio.voices.saved(person)])
+
+
+@router.post("")
+def add_voice(
+    studio: TheStudio,
+    person: Asker,
+    file: UploadFile,
+    name: Annotated[str | None, FormField(description="Unset, it lasts only as long as its jobs")] = None,
+    consent: Annotated[bool, FormField(description="The speaker has agreed; needed with a name")] = False,
+    transcript: Annotated[str | None, FormField(description="Unset, Whisper listens")] = None,
+) -> VoiceStatus:
+    """Turn a recording into a voice. Jobs may use it at once; they wait until it is ready."""
+    with _on_disk(file) as path:
+        return status_of(studio.add_voice(person, path, transcript, name, consent), person)
+
+
+@router.post("/import")
+def import_voice(studio: TheStudio, person: Asker, file: UploadFile) -> VoiceStatus:
+    """Add an exported voice."""
+    with _on_disk(file) as path:
+        return status_of(archive.import_voice(studio.voices, person, path), person)
+
+
+@router.get("/{id}")
+def get_voice(id: str, studio: TheStudio, person: Asker) -> VoiceStatus:
+    """One voice, by its id or name."""
+    return status_of(studio.voices.find(person, id), person)
+
+
+@router.patch("/{id}")
+def change_voice(id: str, change: VoiceChange, studio: TheStudio, person: Asker) -> VoiceStatus:
+    """Rename or share a voice, move its excerpt, or correct its text."""
+    voices = studio.voices
+    voice = voices.owned(person, id)
+    if change.excerpt_s and change.transcript is not None:
+        raise Refused("Move the excerpt first, and correct its text once it has been transcribed.")
+    if voice.name is None and (change.name is not None or change.shared):
+        raise Refused("This recording is not saved. Add it with a name and the speaker's consent.")
+    if change.name is not None:
+        voices.free_name(voice.owner, change.name, voice.id)
+    if change.excerpt_s:
+        intake.move_excerpt(voices, voice, *change.excerpt_s)
+        studio.wake_worker()
+    if change.transcript is not None:
+        intake.correct_transcript(voices, voice, change.transcript)
+    if change.name is not None:
+        voices.rename(voice, change.name)
+    if change.shared is not None:
+        voices.change(voice.id, shared=change.shared)
+    return status_of(voices.get(voice.id), person)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_voice(id: str, studio: TheStudio, person: Asker) -> None:
+    """Delete a voice, with its recording and its codes."""
+    studio.voices.delete(studio.voices.owned(person, id))
+
+
+@router.get("/{id}/audio", response_class=Response)
+def get_excerpt(id: str, studio: TheStudio, person: Asker) -> FileResponse:
+    """The excerpt that models hear, as WAV."""
+    voice = studio.voices.find(person, id)
+    if not voice.excerpt_s:
+        raise NotReady("This voice has no excerpt yet.")
+    headers = {"Cache-Control": "private, no-cache"}
+    return FileResponse(studio.voices.excerpt_file(voice), headers=headers, media_type="audio/wav")
+
+
+@router.get("/{id}/export", response_class=Response)
+def export_voice(id: str, studio: TheStudio, person: Asker) -> Response:
+    """The excerpt, its words and the consent, as one file."""
+    voice = studio.voices.find(person, id)
+    headers = attachment(file_stem(voice.name or "voice") + archive.SUFFIX)
+    return Response(archive.export_voice(studio.voices, voice), 200, headers, "application/zip")
+
+
+@router.get("/{id}/waveform", include_in_schema=False)
+def get_waveform(id: str, studio: TheStudio, person: Asker) -> list[float]:
+    return peaks(studio.voices.audio(studio.voices.find(person, id).id), WAVEFORM_BARS)
+
+
+@contextmanager
+def _on_disk(upload: UploadFile) -> Generator[Path]:
+    with tempfile.NamedTemporaryFile() as file:
+        shutil.copyfileobj(upload.file, file)
+        file.flush()
+        yield Path(file.name)

@@ -1,0 +1,61 @@
+// Builds elements. Strings always become text nodes, so users' text can never become markup.
+
+export function el(spec, ...parts) {
+  const [tag, ...classes] = spec.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  if (parts[0]?.constructor === Object) {
+    for (const [name, value] of Object.entries(parts.shift())) {
+      if (value === undefined || value === null) continue;
+      if (name.includes("-") || name === "role") element.setAttribute(name, value);
+      else element[name] = value;
+    }
+  }
+  return fill(element, ...parts);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child instanceof Node || (child && child !== true)));
+  return element;
+}
+
+export const button = (label, onclick, classes = "", more = {}) =>
+  el(`button${classes}`, { type: "button", onclick, ...more }, label);
+
+export const field = (label, control, help) =>
+  el("label.field", el("span.label", label), control, help && el("span.quiet", help));
+
+export function select(options, value, onchange) {
+  const list = options.map(([id, label]) => el("option", { value: id, selected: id === value }, label));
+  return el("select", { onchange: (event) => onchange(event.target.value) }, list);
+}
+
+export const problem = (message, ...actions) =>
+  el(".box.problem", { role: "alert" }, el("p", { dir: "auto" }, message), actions.some(Boolean) && el(".row", actions));
+
+export const notices = (lines) => lines.length > 0 && el(".box.notice", lines.map((line) => el("p", line)));
+
+export const bar = (share, label) => el("progress", { max: 1, value: share, "aria-label": label });
+
+export const facts = (pairs) =>
+  el("dl.facts", pairs.filter(([, value]) => value).map(([name, value]) => el("", el("dt", name), el("dd", value))));
+
+// Asks in place, where a browser's own dialog would stop the sound.
+export function confirming(label, question, action) {
+  const place = el("span.row");
+  const rest = () => fill(place, button(label, ask, ".danger"));
+  const ask = () => fill(place, button(question, action, ".danger.strong"), button("Keep", rest)).firstChild.focus();
+  return rest();
+}
+
+export const size = (bytes) =>
+  bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.round(bytes / 1e3)} kB`;
+
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+export const duration = (seconds) =>
+  seconds >= 90 ? `${clock(seconds)} min` : `${seconds.toFixed(seconds < 1 ? 2 : 1)} s`;
+
+export const date = (seconds) => new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,0 +1,50 @@
+// A finished job's passages: play one, edit it, retake it or go back to an earlier take.
+
+import { button, clock, el, field, fill, select } from "./dom.js";
+
+export function passageList(job, panel) {
+  const rows = job.passages.map((passage) => row(job, passage, panel));
+  const list = el("ol.passages", rows);
+  const flagged = job.passages.some((passage) => passage.flags.length);
+  const filter = el("input", { type: "checkbox", onchange: () => list.classList.toggle("only-flagged", filter.checked) });
+  // A retake redraws the list, and must not lose the reader's place in it.
+  const top = panel.shadowRoot.querySelector(".passages")?.scrollTop ?? 0;
+  queueMicrotask(() => (list.scrollTop = top));
+  return el("details", { open: true }, el("summary", `Passages (${rows.length})`),
+    flagged && rows.length > 5 && el("label.row", filter, "Show only the doubtful ones"), list);
+}
+
+function row(job, passage, panel) {
+  const { number, start_s: start, end_s: end } = passage;
+  const place = `passage ${number + 1}`;
+  const changeable = job.mine && job.state === "done";
+  const editor = el("");
+  const edit = () => (editor.firstChild ? fill(editor) : fill(editor, editing(passage, panel)).querySelector("textarea").focus());
+  return el(`li${passage.flags.length ? ".flagged" : ""}`,
+    el("p.caption", { dir: "auto" }, passage.caption || passage.text),
+    passage.flags.map((flag) => el("p.flag", flag.message)),
+    el(".row",
+      button(`▶ ${clock(start)} – ${clock(Math.round(end))}`, () => panel.playPart(start, end), ".small", { "aria-label": `Play ${place}` }),
+      passage.state !== "done" && el("span.quiet", "Being made again"),
+      changeable && [
+        button("Retake", panel.act(`passages/${number}/retake`), ".small", { "aria-label": `Retake ${place}` }),
+        button("Edit", edit, ".small", { "aria-label": `Edit ${place}` }),
+        passage.takes.length > 1 && takeChoice(passage, panel, place),
+      ]),
+    editor);
+}
+
+function editing(passage, panel) {
+  const text = el("textarea", { value: passage.text, rows: 3, dir: "auto" });
+  const retake = panel.act(`passages/${passage.number}/retake`, () => ({ text: text.value }));
+  return el(".stack", field("Words of this passage", text), el(".row", button("Retake with these words", retake, ".primary")));
+}
+
+function takeChoice(passage, panel, place) {
+  const options = passage.takes.map((take, index) => [String(take.number), `Take ${index + 1}${take.flags.length ? " (doubtful)" : ""}`]);
+  const choose = (take) => panel.act(`passages/${passage.number}/choose`, () => ({ take: Number(take) }))();
+  const choice = select(options, String(passage.take), choose);
+  choice.className = "small";
+  choice.ariaLabel = `Take of ${place}`;
+  return choice;
+}

@@ -1,0 +1,7 @@
+"""The Models tab."""
+
+from ..widgets import widget
+
+
+def build() -> None:
+    widget("models", "models-list")
