@@ -110,6 +110,9 @@ class ModelSpec(Generic[P]):
         """The language that the settings imply, as a ready-made voice does."""
         return None
 
+    def preset_label(self, preset: str) -> str:
+        return preset
+
     def check_line(self, text: str, references: int, params: P, raw: bool = False) -> None:
         """Refuse, before any work is queued, what this model could not make."""
 

@@ -51,7 +51,7 @@ class VoicePart:
     ) -> None:
         self._studio, self._model, self._traits = studio, model.choice, traits or {}
         sources = [UPLOAD, RECORD, SAVED, *[DESIGN] * bool(traits), INVENT]
-        presets = [preset for spec in studio.catalog for preset in spec.presets]
+        presets = [(spec.preset_label(preset), preset) for spec in studio.catalog for preset in spec.presets]
         with gr.Group(elem_classes="voice"):
             self._source = gr.Radio(sources, value=INVENT if traits else UPLOAD, label="Voice")
             with gr.Column(visible=not traits, elem_classes="tight") as self._bringing:

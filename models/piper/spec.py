@@ -116,6 +116,10 @@ class PiperSpec(ModelSpec[PiperParams]):
     def checkpoint_for(self, params: PiperParams) -> Source:
         return _source(params.voice)
 
+    def preset_label(self, preset: str) -> str:
+        parts = _name_parts(preset)
+        return f"{parts['name'].title()} ({_language(parts['language']).name}, {parts['locale'][-2:]})"
+
     def default_language(self, params: PiperParams) -> Language:
         return _language(_name_parts(params.voice)["language"])
 

@@ -56,6 +56,7 @@ def get_model(id: str, studio: TheStudio) -> dict[str, Any]:
     facts = ("sample_rate", "max_references", "max_speakers", "preset_param", "presets")
     return about | {
         "params": spec.params.model_json_schema(),
+        "preset_labels": {preset: spec.preset_label(preset) for preset in spec.presets},
         "tags": [asdict(tag) for tag in spec.tags],
         **{name: getattr(spec, name) for name in facts},
     }

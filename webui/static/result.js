@@ -8,7 +8,7 @@ import { Widget } from "./widget.js";
 
 const STATES = { queued: "Waiting", running: "Working", done: "Ready", failed: "Failed", cancelled: "Cancelled" };
 const FILES = [["MP3", "audio?format=mp3"], ["WAV", "audio"], ["FLAC", "audio?format=flac"], ["Opus", "audio?format=opus"],
-  ["Subtitles", "subtitles"], ["Record", "record"]];
+  ["Subtitles", "subtitles"], ["JSON", "record"]];
 
 export const isActive = (job) => job.state === "queued" || job.state === "running";
 export const badge = (job) => el(`span.badge.${job.state}`, STATES[job.state]);
