@@ -23,6 +23,7 @@ LINE_END = re.compile("\r{1,2}\n|\r")  # Windows line ends are sometimes convert
 LINE_BREAK = re.compile(f"{LINE_END.pattern}|[\v\f\x85\u2028]")
 # Joiners (U+200C, U+200D) stay, since they spell words, and so does U+200B, which parts them in Thai.
 INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|"  # a terminal's colours
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffc\ud800-\udfff]"
 )
 ODD_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
@@ -46,7 +47,9 @@ def decode_text(data: bytes) -> str:
             raise Refused(f"The file is {kind}, not plain text. {SAVE_AS_TEXT}")
     if len(data) > MAX_BYTES:
         raise Refused(f"The file is too long. {LIMIT}")
-    not_utf8 = Refused(f"The file is not text, or is in an encoding other than UTF-8. {SAVE_AS_TEXT}")
+    not_utf8 = Refused(
+        f"The file is not text, has control characters, or is in an encoding other than UTF-8. {SAVE_AS_TEXT}"
+    )
     try:
         text = data.decode("utf-8-sig").rstrip("\x1a")
     except UnicodeDecodeError:

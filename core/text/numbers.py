@@ -18,7 +18,8 @@ UNITS = {
     "mph": "speed-mile-per-hour", "km": "length-kilometer", "cm": "length-centimeter",
     "mm": "length-millimeter", "kg": "mass-kilogram", "mg": "mass-milligram", "ml": "volume-milliliter",
     "ft": "length-foot", "lb": "mass-pound", "lbs": "mass-pound", "oz": "mass-ounce", "m": "length-meter",
-    "g": "mass-gram", "L": "volume-liter", "kWh": "energy-kilowatt-hour",
+    "g": "mass-gram", "L": "volume-liter", "kWh": "energy-kilowatt-hour", "℃": "temperature-celsius",
+    "℉": "temperature-fahrenheit",
 }  # fmt: skip
 CURRENCIES = {"€": "EUR", "£": "GBP", "₹": "INR"}  # $ and ¥ name several
 ENGLISH_MONEY = {

@@ -18,7 +18,7 @@ WORD = regex.compile(
 )
 # Apostrophes, invisible marks, the dot of a folded İ, and the optional vowel signs of Hebrew and Arabic.
 UNSOUNDED = regex.compile(r"['’ʼ\p{Cf}\u0307\u0591-\u05c7\u0640\u064b-\u0652]")
-WHOLE_NUMBER = regex.compile(r"(?<!\S)[0-9]{2,12}(?=[.,;:!?]?(?!\S))")
+LONE_NUMBER = regex.compile(r"(?<!\S)(?:[0-9]{2,12}|[0-9]{1,2}\.[0-9]{2})(?=[.,;:!?]?(?!\S))")
 LETTERS_IN_A_WIDE_CHARACTER = 2.5  # each is a syllable
 
 BRITISH_ENDINGS = tuple(
@@ -82,12 +82,15 @@ def _spell_like(text: str, other: str, language: str) -> str:
         return next((way for way in _readings(number[0], language) if spelling(way) in known), number[0])
 
     known = spelling(other)
-    return spell_numbers(WHOLE_NUMBER.sub(as_in_other, text), language)
+    return spell_numbers(LONE_NUMBER.sub(as_in_other, text), language)
 
 
 def _readings(digits: str, language: str) -> Iterator[str]:
-    """1984 may be a count (with "and" or without), a year or a code."""
-    if words := number_words(language):
+    """1984 may be a count (with "and" or without), a year or a code. Whisper also writes 8:15 as 815 or 8.15."""
+    clock = regex.fullmatch(r"(\d\d?)\.?(\d\d)", digits)
+    if clock and ":" not in (time := spell_numbers(f"{clock[1]}:{clock[2]}", language)):
+        yield time
+    if digits.isdigit() and (words := number_words(language)):
         with suppress(Unsayable):
             count = words.whole(int(digits))
             yield from (count, count.replace(" and ", " "), words.digits(digits))

@@ -133,3 +133,12 @@ def test_real_speech_passes_intact_and_is_caught_with_a_sentence_cut():
     assert check(SENTENCES) == ()
     (fault,) = check(SENTENCES[::2])
     assert fault.kind == "missing_words" and "grinds the rock" in fault.message
+
+
+@pytest.mark.parametrize(("heard", "errors"), [("8:15", 0), ("815", 0), ("8.15", 0), ("850", 3)])
+def test_a_time_is_the_same_however_whisper_writes_it(heard, errors):
+    assert compare_words("We leave at eight fifteen.", f"We leave at {heard}.", "en").errors == errors
+
+
+def test_digits_that_are_not_spelt_show_as_they_were_heard():
+    assert [word.text for word in compare_words("ngo 1015", "ngo 1015", "zu").words] == ["ngo ", "1015 "]

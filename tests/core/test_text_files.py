@@ -60,4 +60,5 @@ def test_a_missing_file_is_refused(tmp_path):
 
 def test_tidying_gives_one_form_and_keeps_joiners():
     assert tidy("\ufeffe\u0301\xa0sof\xadt\u2028a\x0cb") == "é soft\na\nb"
+    assert tidy("\x1b[1;31mAnna:\x1b[0m Hi") == "Anna: Hi"
     assert tidy("می\u200cروم") == "می\u200cروم"

@@ -29,6 +29,7 @@ SPELT = {
         "$5-$10": "five to ten dollars",
         "£1.5 million": "one point five million pounds",
         "-3 °C": "minus three degrees Celsius",
+        "20 ℃": "twenty degrees Celsius",
         "1 kg": "one kilogram",
         "2 3/4": "two and three quarters",
         "555-1234": "five five five, one two three four",
