@@ -109,3 +109,31 @@ CREATE TABLE downloads (
     error     TEXT,
     ended     REAL
 );
+
+-- A comparison's state is that of its jobs.
+CREATE TABLE comparisons (
+    id          TEXT PRIMARY KEY,
+    owner       TEXT NOT NULL,
+    blind       INTEGER NOT NULL,
+    texts       JSON TEXT NOT NULL,
+    languages   JSON TEXT NOT NULL,   -- of each text, by name; null where it could not be told
+    contenders  JSON TEXT NOT NULL,
+    created     REAL NOT NULL
+);
+
+-- One listener's ballot in a blind comparison. The names are theirs to see once no pair lacks a choice.
+CREATE TABLE pairs (
+    id          TEXT PRIMARY KEY,
+    comparison  TEXT NOT NULL REFERENCES comparisons ON DELETE CASCADE,
+    listener    TEXT NOT NULL,
+    position    INTEGER NOT NULL,
+    text        INTEGER NOT NULL,     -- an index into the texts
+    a           INTEGER NOT NULL,     -- indexes into the contenders
+    b           INTEGER NOT NULL,
+    heard_a     INTEGER NOT NULL DEFAULT 0,
+    heard_b     INTEGER NOT NULL DEFAULT 0,
+    choice      TEXT,                 -- a, b, tie or both_bad
+    voted       REAL,
+    UNIQUE (comparison, listener, position)
+);
+CREATE INDEX pairs_by_listener ON pairs (listener);

@@ -1,0 +1,176 @@
+"""/api/comparisons, and the page that a blind link opens."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, BackgroundTasks, Depends, Query, Response
+from fastapi.responses import FileResponse, HTMLResponse, StreamingResponse
+
+from ...core.audio.export import file_stem
+from ...core.compare import clips
+from ...core.compare.archive import write_archive
+from ...core.compare.ballots import Ballot
+from ...core.compare.planning import plan_comparison
+from ...core.compare.records import Choice, ComparisonRequest, Side
+from ...core.compare.status import ComparisonStatus, ComparisonSummary, status_of, summary_of
+from ...core.compare.store import Comparisons, Run
+from ...core.compare.tallies import LanguageTally, language_tallies
+from ...core.jobs.records import Record
+from ...core.jobs.request import Form
+from ...core.network import EVERY_INTERFACE, lan_addresses, url_for
+from .common import Asker, Number, TheStudio, attachment
+from .jobs import Created
+
+router = APIRouter(tags=["Comparisons"])
+ALL, ONE = "/api/comparisons", "/api/comparisons/{id}"
+CLIP = ONE + "/clips/{contender}/{text}"
+BLIND_PAGE = Path(__file__).parents[1] / "static/blind.html"
+PRIVATE = {"Cache-Control": "private, no-cache"}
+Seconds = Annotated[float, Query(ge=0.01, le=3600)]
+
+
+class Listing(Record):
+    comparisons: list[ComparisonSummary]
+
+
+class Tallies(Record):
+    languages: list[LanguageTally]
+
+
+class Voting(Form):
+    choice: Choice
+
+
+def _readable(id: str, studio: TheStudio, person: Asker) -> Run:
+    return Comparisons(studio).readable(person, id)
+
+
+TheRun = Annotated[Run, Depends(_readable)]
+
+
+def _ballot(run: TheRun, studio: TheStudio, person: Asker) -> Ballot:
+    return Ballot(studio.database, run, person)
+
+
+TheBallot = Annotated[Ballot, Depends(_ballot)]
+
+
+def _named_clip(contender: Number, text: Number, run: TheRun, ballot: TheBallot, studio: TheStudio) -> Path:
+    ballot.check_revealed()
+    return clips.clip_file(studio.jobs, run, contender, text)
+
+
+NamedClip = Annotated[Path, Depends(_named_clip)]
+
+
+@router.post(ALL)
+def create_comparison(request: ComparisonRequest, studio: TheStudio, person: Asker) -> Created:
+    """Have each contender say each text. Listeners open a blind comparison at /blind/{id}."""
+    return Created(id=Comparisons(studio).submit(person, plan_comparison(studio, person, request)))
+
+
+@router.get(ALL)
+def list_comparisons(studio: TheStudio, person: Asker) -> Listing:
+    """Your comparisons and those that you have listened to, newest first."""
+    return Listing(comparisons=[summary_of(run, person) for run in Comparisons(studio).listed(person)])
+
+
+@router.get(ALL + "/tally")
+def get_language_tallies(studio: TheStudio, person: Asker) -> Tallies:
+    """Everyone's votes by language, over the blind comparisons that you have finished."""
+    return Tallies(languages=language_tallies(studio.database, person))
+
+
+@router.get(ALL + "/origin", include_in_schema=False)
+def get_origin(studio: TheStudio) -> dict[str, str | None]:
+    """Where other devices reach the studio, for a link made at `localhost`."""
+    settings = studio.settings
+    hosts = lan_addresses() if settings.bind_address in EVERY_INTERFACE else []
+    return {"origin": url_for(hosts[0], settings) if hosts else None}
+
+
+@router.get(ONE)
+def get_comparison(run: TheRun, studio: TheStudio, person: Asker) -> ComparisonStatus:
+    """Its state and results. A blind one has no results for you until you have voted."""
+    return status_of(studio, run, person)
+
+
+@router.post(ONE + "/cancel")
+def cancel_comparison(id: str, studio: TheStudio, person: Asker) -> ComparisonStatus:
+    """Stop it. The clips that are finished stay."""
+    comparisons = Comparisons(studio)
+    comparisons.cancel(comparisons.owned(person, id))
+    return status_of(studio, comparisons.readable(person, id), person)
+
+
+@router.delete(ONE, status_code=204)
+def delete_comparison(id: str, studio: TheStudio, person: Asker) -> None:
+    """Delete it with its clips and votes."""
+    comparisons = Comparisons(studio)
+    comparisons.delete(comparisons.owned(person, id))
+
+
+@router.get(ONE + "/export", response_class=StreamingResponse)
+def export_comparison(run: TheRun, studio: TheStudio, person: Asker, after: BackgroundTasks) -> Response:
+    """A zip of the clips, metrics and votes."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (it is read after this returns)
+    after.add_task(file.close)
+    write_archive(studio, run, person, file)
+    headers = attachment(f"comparison-{file_stem(run.comparison.texts[0])}.zip") | PRIVATE
+    headers["Content-Length"] = str(file.tell())
+    file.seek(0)
+    return StreamingResponse(iter(lambda: file.read(1 << 20), b""), 200, headers, "application/zip")
+
+
+@router.get(CLIP, response_class=FileResponse)
+def get_clip(file: NamedClip) -> FileResponse:
+    """One contender's clip of one text, both counted from 0, as WAV."""
+    return FileResponse(file, headers=PRIVATE, media_type="audio/wav")
+
+
+@router.get(CLIP + "/waveform", include_in_schema=False)
+def get_waveform(file: NamedClip, seconds: Seconds) -> list[float]:
+    return clips.waveform(file, seconds)
+
+
+@router.get(CLIP + "/spectrogram", include_in_schema=False)
+def get_spectrogram(file: NamedClip, seconds: Seconds) -> Response:
+    return Response(clips.spectrogram(file, seconds), 200, PRIVATE, "image/png")
+
+
+@router.post(ONE + "/listen")
+def begin_listening(run: TheRun, ballot: TheBallot, studio: TheStudio, person: Asker) -> ComparisonStatus:
+    """Join a finished blind comparison. `ballot.next` is the pair to hear."""
+    ballot.begin()
+    return status_of(studio, run, person)
+
+
+@router.get(ONE + "/pairs/{pair}/{side}", response_class=Response)
+def get_blind_clip(pair: str, side: Side, ballot: TheBallot, studio: TheStudio) -> Response:
+    """One clip of a pair, as mono WAV at 48 kHz."""
+    sound = clips.disguised(studio.jobs, ballot.clip(pair, side))
+    ballot.mark_heard(pair, side)
+    return Response(sound, 200, {"Cache-Control": "no-store"}, "audio/wav")
+
+
+@router.post(ONE + "/pairs/{pair}/vote")
+def vote(
+    pair: str, voting: Voting, run: TheRun, ballot: TheBallot, studio: TheStudio, person: Asker
+) -> ComparisonStatus:
+    """Once for each pair, after fetching both clips. The last vote reveals the names."""
+    ballot.vote(pair, voting.choice)
+    return status_of(studio, run, person)
+
+
+@router.post(ONE + "/reveal")
+def reveal(run: TheRun, ballot: TheBallot, studio: TheStudio, person: Asker) -> ComparisonStatus:
+    """After at least one vote, give up your remaining pairs and see the names."""
+    ballot.close()
+    return status_of(studio, run, person)
+
+
+@router.get("/blind/{id}", include_in_schema=False)
+def get_blind_page() -> HTMLResponse:
+    """The same for every comparison, and apart from the studio's page, which names every model."""
+    return HTMLResponse(BLIND_PAGE.read_bytes(), headers=PRIVATE)
