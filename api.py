@@ -24,7 +24,7 @@ from .core.jobs.request import JobRequest, parse_form
 from .core.jobs.status import status_of
 from .core.jobs.store import PlannedJob
 from .core.settings import Settings, make_settings
-from .core.spec import Params, Precision
+from .core.spec import Params, PrecisionChoice
 from .core.speech import Codes, Samples, Transcript
 from .models.catalog import open_catalog
 from .worker.loader import Models, Resident
@@ -182,7 +182,7 @@ def load(
     *,
     checkpoint: File | None = None,
     codec: File | None = None,
-    precision: Precision | None = None,
+    precision: PrecisionChoice | None = None,
     asr: str | None = None,
     data_dir: File | None = None,
 ) -> Speaker:

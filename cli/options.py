@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from ..core.errors import Refused
-from ..core.spec import Precision
+from ..core.spec import PrecisionChoice
 
 DataDir = Annotated[Path | None, Option(metavar="FOLDER", help="Where voices, jobs and audio are kept.")]
 Asr = Annotated[str | None, Option(metavar="NAME", help="Whisper's size (such as base), hub id or folder.")]
@@ -24,7 +24,7 @@ Checkpoints = Annotated[
 Codecs = Annotated[
     list[str] | None, Option("--codec", metavar="MODEL=SOURCE", help="The same for a model's codec.")
 ]
-PrecisionOption = Annotated[Precision | None, Option(help="Unset: the best that fits this machine.")]
+PrecisionOption = Annotated[PrecisionChoice | None, Option(help="Unset: the best that fits this machine.")]
 Language = Annotated[str | None, Option(metavar="NAME", help="A language's name or code.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Set = Annotated[

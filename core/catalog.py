@@ -10,6 +10,7 @@ from .errors import Refused
 from .languages import find_language
 from .settings import Settings
 from .spec import Licence, ModelSpec, Params, Precision, Source
+from .stored import sized_like
 
 Place = Source | Path
 
@@ -72,9 +73,9 @@ class Catalog:
         return machine.choose_precision(self.sized(spec, params), wanted, list(self.specs))
 
     def sized(self, spec: ModelSpec, params: Params) -> ModelSpec:
-        """A checkpoint that the user named may be smaller than the publisher's."""
+        """A checkpoint that the user named may be smaller than the publisher's, or quantised."""
         folder = spec.id in self.settings.checkpoints and hub.locate(self.checkpoint(spec, params))
-        return machine.sized_like(spec, folder) if folder else spec
+        return sized_like(spec, folder) if folder else spec
 
 
 def missing(places: list[Place]) -> list[Source]:

@@ -1,20 +1,18 @@
 """What this machine can run, found out without importing MLX."""
 
-import math
 import platform
-from dataclasses import replace
 from functools import cache
 from importlib.metadata import distributions
-from pathlib import Path
 
 import psutil
 
 from .errors import Refused
-from .spec import ModelSpec, Precision
+from .spec import PRECISIONS, ModelSpec, Precision
 
 # macOS lets the GPU use about this much of the memory, and the rest of the machine needs the remainder.
 COMFORTABLE_SHARE = 0.7
-UTMOST_SHARE = 0.9
+UTMOST_SHARE = 0.8
+LISTENER_BYTES = 1_700_000_000  # Whisper large-v3-turbo, which stays in memory beside the model
 _QUANTISED: tuple[Precision, ...] = ("8bit", "6bit", "4bit")
 
 
@@ -35,12 +33,14 @@ def full_precision() -> Precision:
 
 
 def best_precision(spec: ModelSpec) -> Precision | None:
-    """The most faithful precision that fits, comfortably if any does."""
-    for share in (COMFORTABLE_SHARE, UTMOST_SHARE):
-        for precision in (full_precision(), "bfloat16", *_QUANTISED):
-            if spec.memory_needed(precision) <= share * memory():
-                return precision
-    return None
+    """The most faithful precision that fits comfortably, else the smallest if that fits at all."""
+    offered = (
+        (spec.stored_precision,) if spec.stored_precision else (full_precision(), "bfloat16", *_QUANTISED)
+    )
+    for precision in offered:
+        if spec.memory_needed(precision) + LISTENER_BYTES <= COMFORTABLE_SHARE * memory():
+            return precision
+    return offered[-1] if _fits(spec, offered[-1]) else None
 
 
 def choose_precision(spec: ModelSpec, wanted: Precision | None, others: list[ModelSpec]) -> Precision:
@@ -48,23 +48,31 @@ def choose_precision(spec: ModelSpec, wanted: Precision | None, others: list[Mod
     if not spec.weights:
         return "float32"
     best = best_precision(spec)
-    precision = wanted or best or "4bit"
-    if spec.memory_needed(precision) <= UTMOST_SHARE * memory():
+    if spec.stored_precision:  # its bits cannot change; float32 still sets the type that it computes in
+        precision = wanted if wanted == "float32" else spec.stored_precision
+    elif wanted and wanted not in PRECISIONS:
+        raise Refused(f"Only a converted copy of {spec.name} runs at {wanted}. Name it with --checkpoint.")
+    else:
+        precision = wanted or best or "4bit"
+    if _fits(spec, precision):
         return precision
-    fitting = ", ".join(other.name for other in others if best_precision(other))
+    fitting = ", ".join(
+        other.name + (f" at {theirs}" if other.weights else "")
+        for other in others
+        if (theirs := best_precision(other))
+    )
     raise Refused(
         f"{spec.name} needs about {size_text(spec.memory_needed(precision))} of memory at {precision}, and "
-        f"this machine has {size_text(memory())}. "
-        + (f"It would fit at {best}." if best else f"These models would fit: {fitting}.")
+        f"this machine can spare {size_text(UTMOST_SHARE * memory())}. "
+        + (f"It would fit at {best}." if best else f"These models would fit: {fitting or 'none'}.")
     )
 
 
-def sized_like(spec: ModelSpec, folder: Path) -> ModelSpec:
-    """The spec with its memory scaled down for a smaller checkpoint than the publisher's."""
-    stored = sum(file.stat().st_size for file in folder.rglob("*.safetensors") if file.is_file())
-    share = min(1.0, stored / (2 * spec.weights)) if spec.weights else 1.0
-    return replace(spec, weights=math.ceil(spec.weights * share), fixed_memory=int(spec.fixed_memory * share))
+def _fits(spec: ModelSpec, precision: Precision) -> bool:
+    return spec.memory_needed(precision) <= UTMOST_SHARE * memory()
 
 
 def size_text(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"

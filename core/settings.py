@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from .errors import Refused
-from .spec import Precision
+from .spec import PrecisionChoice
 
 PREFIX = "VOICEBOOTH_"
 
@@ -24,7 +24,7 @@ class Settings(BaseSettings):
     checkpoints: dict[str, str] = {}  # model id -> folder or hub id
     codecs: dict[str, str] = {}
     asr: str | None = None
-    precision: Precision | None = None  # None: the best that fits
+    precision: PrecisionChoice | None = None  # None: the best that fits
 
     port: int = Field(default=7860, ge=1, le=65535)
     host: str | None = None

@@ -9,15 +9,19 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from .errors import Refused
 from .languages import Language, find_language
 
-Precision = Literal["float32", "bfloat16", "8bit", "6bit", "4bit"]
-PRECISIONS: tuple[Precision, ...] = get_args(Precision)
+PrecisionChoice = Literal["float32", "bfloat16", "8bit", "6bit", "4bit"]
+Precision = Literal[PrecisionChoice, "5bit", "3bit", "2bit"]  # these come only from a converted copy
+PRECISIONS: tuple[Precision, ...] = get_args(PrecisionChoice)
 # Quantised weights carry a 16-bit scale and bias for each group of 64.
 BITS_PER_WEIGHT: dict[Precision, float] = {
     "float32": 32,
     "bfloat16": 16,
     "8bit": 8.5,
     "6bit": 6.5,
+    "5bit": 5.5,
     "4bit": 4.5,
+    "3bit": 3.5,
+    "2bit": 2.5,
 }
 
 
@@ -80,6 +84,7 @@ class ModelSpec(Generic[P]):
     licence: Licence
     weights: int = 0  # parameters held at the chosen precision; 0 where precision is no choice
     fixed_memory: int  # bytes needed beside them: codec, cache and activations of one line
+    stored_precision: Precision | None = None  # of a copy that is quantised already, and stays so
     sample_rate: int
     channels: int = 1
     frame_rate: float | None = None  # codec frames a second
@@ -123,8 +128,13 @@ class ModelSpec(Generic[P]):
         """The settings for a passage that is `share` of the text; a wanted length must be divided."""
         return params
 
+    def params_for_speed(self, speed: float) -> dict[str, object] | None:
+        """The settings that make it speak `speed` times as fast. None where it has none."""
+        return None
+
     def memory_needed(self, precision: Precision) -> int:
-        return round(self.weights * BITS_PER_WEIGHT[precision] / 8) + self.fixed_memory
+        bits = BITS_PER_WEIGHT[self.stored_precision or precision]
+        return round(self.weights * bits / 8) + self.fixed_memory
 
     def _explain(self, error: ValidationError) -> str:
         first = error.errors()[0]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from pydantic_core import to_json
 
 from ..errors import Refused
-from ..spec import Precision
+from ..spec import PrecisionChoice
 
 MAX_SEED = 2**63 - 1
 Name = Annotated[str, StringConstraints(max_length=200)]
@@ -31,7 +31,7 @@ class Form(BaseModel):
 class ModelChoice(Form):
     model: Name
     params: dict[str, Any] = Field(default={}, description="Settings, under the publisher's names")
-    precision: Precision | None = Field(default=None, description="May also be given among `params`")
+    precision: PrecisionChoice | None = Field(default=None, description="May also be given among `params`")
 
     @model_validator(mode="before")
     @classmethod

@@ -94,6 +94,9 @@ class OmniVoiceSpec(ModelSpec[OmniVoiceParams]):
             known = " ".join(tag.text for tag in self.tags)
             raise Refused(f"{self.name} has no tag {stray[0]}. Remove it, or use one of: {known}.")
 
+    def params_for_speed(self, speed: float) -> dict[str, object]:
+        return {"speed": speed}
+
     def params_for_part(self, params: OmniVoiceParams, share: float) -> OmniVoiceParams:
         if params.duration is None:
             return params

@@ -120,6 +120,9 @@ class PiperSpec(ModelSpec[PiperParams]):
         parts = _name_parts(preset)
         return f"{parts['name'].title()} ({_language(parts['language']).name}, {parts['locale'][-2:]})"
 
+    def params_for_speed(self, speed: float) -> dict[str, object]:
+        return {"length_scale": 1 / speed}
+
     def default_language(self, params: PiperParams) -> Language:
         return _language(_name_parts(params.voice)["language"])
 
