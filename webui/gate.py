@@ -5,15 +5,17 @@ from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..core.access import API_PERSON, Person
 from ..core.network import bare_name, served_names
 from ..core.settings import Settings
 from .login import Browser, Login, login_url, too_many_guesses
+from .routes.common import failure
 
 UPLOAD_BYTES = 210_000_000
+UPLOAD_PATHS = ("/api/voices", "/api/voices/import", "/gradio_api/upload")
 BODY_BYTES = 2_000_000
 PROGRAM_PATHS = ("/api/", "/v1/", "/gradio_api/")
 SAFETY_HEADERS = {
@@ -64,33 +66,36 @@ class Gate:
             await response(scope, receive, send)
 
     def _check_source(self, connection: HTTPConnection) -> Response | None:
-        name = bare_name(connection.headers.get("host", ""))
+        name, path = bare_name(connection.headers.get("host", "")), connection.scope["path"]
         if name not in self._names:
             self._names = served_names(self._settings)  # the machine may have joined another network
         if name not in self._names:
-            return _refuse(
+            return failure(
+                path,
                 403,
                 "voicebooth does not answer to this name. Use the address that it printed when it started, "
                 "or add the name to VOICEBOOTH_ALLOWED_HOSTS.",
             )
         if _is_from_another_site(connection):
-            return _refuse(403, "This request came from another site's page. Open voicebooth itself.")
+            return failure(path, 403, "This request came from another site's page. Open voicebooth itself.")
         return None
 
     def _check_passcode(self, connection: HTTPConnection, browser: Browser | None) -> Response | None:
         if self._login.admits(browser) or _is_entrance(connection):
             return None
+        path = connection.scope["path"]
         scheme, _, guess = connection.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             if wait := self._login.guesses.wait(connection):
-                return _refuse(429, too_many_guesses(wait), {"Retry-After": str(wait)})
+                return failure(path, 429, too_many_guesses(wait), {"Retry-After": str(wait)})
             if self._login.secrets.is_passcode(guess.encode("latin-1").decode(errors="replace")):
                 return None
             self._login.guesses.count(connection)
         if _is_page(connection):
-            path, query = quote(connection.scope["path"]), connection.scope["query_string"].decode("latin-1")
-            return RedirectResponse(login_url(f"{path}?{query}" if query else path), 303)
-        return _refuse(
+            page, query = quote(path), connection.scope["query_string"].decode("latin-1")
+            return RedirectResponse(login_url(f"{page}?{query}" if query else page), 303)
+        return failure(
+            path,
             401,
             "The passcode is missing or wrong. Log in on the page, or send 'Authorization: Bearer PASSCODE'.",
             {"WWW-Authenticate": "Bearer"},
@@ -102,8 +107,7 @@ class Exchange:
 
     def __init__(self, connection: HTTPConnection, receive: Receive, send: Send, cookie: str | None) -> None:
         self._connection, self._receive, self._send, self._cookie = connection, receive, send, cookie
-        path = connection.scope["path"]
-        self._limit = UPLOAD_BYTES if "upload" in path or "/voices" in path else BODY_BYTES
+        self._limit = UPLOAD_BYTES if connection.scope["path"] in UPLOAD_PATHS else BODY_BYTES
         self._received = 0
         self._answered = False
 
@@ -119,7 +123,7 @@ class Exchange:
             if self._received <= self._limit or self._answered:
                 return
         message = f"The request is larger than {self._limit // 1_000_000} MB. Send something shorter."
-        await _refuse(413, message)(scope, self._receive, self._answer)
+        await failure(scope["path"], 413, message)(scope, self._receive, self._answer)
 
     async def _receive_within_limit(self) -> Message:
         """A chunked body does not state its length."""
@@ -145,10 +149,6 @@ class Exchange:
                 headers.append("Set-Cookie", self._cookie)
                 headers["Cache-Control"] = "private, no-cache"
         await self._send(message)
-
-
-def _refuse(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"detail": message}, status, headers)
 
 
 def _is_entrance(connection: HTTPConnection) -> bool:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import gradio as gr
 from fastapi import FastAPI
+from starlette.middleware import Middleware
 
 from ..core.audio.decode import MAX_BYTES
 from ..core.studio import Studio
-from .tabs import clone, dialogue, history, languages, models, voices
+from .gradio_guard import GradioGuard
+from .tabs import clone, compare, dialogue, history, languages, models, voices
 from .widgets import QUICK, widget
 
 STATIC = Path(__file__).with_name("static")
@@ -56,6 +58,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         ssr_mode=False,
         enable_monitoring=False,
         mcp_server=False,
+        app_kwargs={"middleware": [Middleware(GradioGuard)]},
     )
 
 
@@ -69,6 +72,8 @@ def build_page(studio: Studio) -> gr.Blocks:
                 forms.append(languages.build(studio, page, tab))
             with gr.Tab("Dialogue", id="dialogue") as tab:
                 forms.append(dialogue.build(studio, page, tab))
+            with gr.Tab("Compare", id="compare") as tab:
+                compare.build(studio, page, tab)
             with gr.Tab("Voices", id="voices"):
                 voices.build(studio)
             with gr.Tab("History", id="history"):

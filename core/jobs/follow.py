@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import VoiceboothError
 from ..speech import Audio
 from .live import read_live
+from .records import Job
 from .store import Jobs
 
 
@@ -35,10 +36,11 @@ def follow(jobs: Jobs, job: str) -> Iterator[Audio | None]:
         yield _silence(ending, pause)  # pyright: ignore[reportPossiblyUnboundVariable]
 
 
-def check_alive(jobs: Jobs, job: str) -> None:
+def check_alive(jobs: Jobs, job: str) -> Job:
     found = jobs.get(job)
     if found.state in ("failed", "cancelled"):
         raise VoiceboothError(found.error or "The job was cancelled.")
+    return found
 
 
 def _silence(like: Audio, seconds: float) -> Audio:

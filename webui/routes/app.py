@@ -9,13 +9,15 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
 from starlette.types import Scope
 
 from ...core.errors import Forbidden, ModelUnavailable, NotFound, NotReady, VoiceboothError, explain_storage
 from ...core.jobs.request import explain
 from ...core.jobs.store import QueueFull
 from ...core.studio import Studio
-from . import jobs, models, texts, voices
+from . import comparisons, jobs, models, openai, texts, voices
+from .common import failure
 
 log = logging.getLogger(__name__)
 STATIC = Path(__file__).parents[1] / "static"
@@ -23,13 +25,20 @@ STATUSES = {Forbidden: 403, NotFound: 404, NotReady: 409, QueueFull: 429, ModelU
 
 
 def make_api(studio: Studio, broker: str) -> FastAPI:
-    app = FastAPI(title="voicebooth", version=version("voicebooth"), docs_url=None, redoc_url=None)
+    app = FastAPIOffline(
+        title="voicebooth",
+        version=version("voicebooth"),
+        redoc_url=None,
+        static_url="/docs/viewer",
+        favicon_url="/studio/icon.svg",
+        swagger_ui_parameters={"validatorUrl": None},  # else the viewer may ask swagger.io for a badge
+    )
     app.state.studio, app.state.broker = studio, broker
-    for routes in (jobs, voices, texts, models):
+    for routes in (jobs, comparisons, voices, texts, models, openai):
         app.include_router(routes.router)
     app.mount("/studio", FreshFiles(directory=STATIC))
-    for failure in (VoiceboothError, RequestValidationError, OSError, sqlite3.OperationalError):
-        app.add_exception_handler(failure, _answer)
+    for kind in (VoiceboothError, RequestValidationError, OSError, sqlite3.OperationalError):
+        app.add_exception_handler(kind, _answer)
     return app
 
 
@@ -55,5 +64,4 @@ def describe(error: Exception) -> tuple[int, str]:
 
 
 def _answer(request: Request, error: Exception) -> JSONResponse:
-    status, message = describe(error)
-    return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)
+    return failure(request.scope["path"], *describe(error))

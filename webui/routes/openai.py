@@ -1,0 +1,211 @@
+"""/v1: speech for tools that were written for OpenAI's API. Each request is an ordinary job."""
+
+import asyncio
+import base64
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import iterate_in_threadpool
+from fastapi.responses import FileResponse, StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.requests import ClientDisconnect
+from starlette.types import Send
+
+from ...core.audio.export import FORMATS, StreamEncoder, export
+from ...core.catalog import Catalog, missing
+from ...core.errors import NotFound, Refused, VoiceboothError
+from ...core.jobs.follow import check_alive, follow
+from ...core.jobs.needs import SMALL_DOWNLOAD, needs_of
+from ...core.jobs.records import Record
+from ...core.jobs.request import JobRequest, Name, parse_form
+from ...core.machine import size_text
+from ...core.spec import ModelSpec
+from ...core.studio import Studio
+from .common import Asker, TheStudio, failure, openai_error
+
+router = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
+POLL_S = 0.05
+DEFAULT_VOICE = "default"
+
+
+class VoiceId(BaseModel):
+    id: Name
+
+
+class SpeechRequest(BaseModel):
+    """Other fields, such as `instructions`, are ignored."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"model": "piper", "input": "Hello.", "voice": DEFAULT_VOICE}]}
+    )
+
+    model: Name
+    input: str
+    voice: Name | VoiceId | None = Field(None, description="A saved or ready-made voice, or `default`")
+    response_format: Literal["mp3", "opus", "aac", "flac", "wav", "pcm"] = "mp3"
+    speed: float | None = Field(None, ge=0.25, le=4, description="Only some models have one")
+    stream_format: Literal["audio", "sse"] | None = Field(None, description="Send the sound as it is made")
+    language: Name | None = None
+    seed: int | None = None
+    params: dict[str, Any] = Field({}, description="As for /api/jobs")
+
+
+class Model(Record):
+    id: str
+    object: Literal["model"] = "model"
+    created: int = 0
+    owned_by: str = "voicebooth"
+
+
+class Models(Record):
+    object: Literal["list"] = "list"
+    data: list[Model]
+
+
+@router.get("/models")
+def list_openai_models(studio: TheStudio) -> Models:
+    """The speech models."""
+    return Models(data=[Model(id=spec.id) for spec in studio.catalog])
+
+
+@router.get("/models/{id}")
+def get_openai_model(id: str, studio: TheStudio) -> Model:
+    """One of them."""
+    return Model(id=_spec(studio.catalog, id).id)
+
+
+def _job(
+    speech: SpeechRequest, request: Request, studio: TheStudio, person: Asker
+) -> Iterator[tuple[str, SpeechRequest]]:
+    """Lasts until the answer has been sent. A job that is unfinished then has lost its listener."""
+    # OpenAI always streams, so its Python client marks `with_streaming_response` by this header alone.
+    if speech.response_format == "pcm" or request.headers.get("x-stainless-raw-response") == "stream":
+        speech.stream_format = speech.stream_format or "audio"
+    plan = studio.plan(person, _job_request(studio.catalog, speech))
+    needed = needs_of(studio.catalog, plan.model, plan.options, plan.passages).model
+    if (size := sum(source.size for source in missing(needed))) > SMALL_DOWNLOAD:
+        raise Refused(
+            f"{studio.catalog[plan.model].name} needs a download of {size_text(size)} first. "
+            f"Start it under Models on the page, or with `voicebooth models download {plan.model}`."
+        )
+    job = studio.submit(person, plan)
+    try:
+        yield job, speech
+    finally:
+        with suppress(NotFound):
+            studio.cancel(studio.jobs.get(job))
+
+
+@router.post("/audio/speech", response_class=Response)
+async def create_speech(
+    asked: Annotated[tuple[str, SpeechRequest], Depends(_job)], request: Request, studio: TheStudio
+) -> Response:
+    """Speak a text. Hanging up cancels its job.
+
+    The answer is the finished file, checked and levelled. With `stream_format`, as `pcm`, or through the
+    Python client's `with_streaming_response`, it is the sound as the model makes it.
+    """
+    job, speech = asked
+    format, headers = speech.response_format, {"X-Job-Id": job}
+    try:
+        if not speech.stream_format:
+            async for _ in _polled(_until_done(studio, job), request):
+                pass
+            file = await asyncio.to_thread(_finished_file, studio, job, format)
+            return FileResponse(file, 200, headers, FORMATS[format].media_type)
+        chunks = _polled(_encoded(studio, job, format), request)
+        first = await anext(chunks, b"")  # until there is sound, a failure can still have its status
+    except VoiceboothError as error:
+        return failure(request.url.path, 500, str(error), headers | {"X-Should-Retry": "false"})
+    if speech.stream_format == "sse":
+        return StreamingResponse(_events(_joined(first, chunks)), 200, headers, "text/event-stream")
+    return SoundStream(_joined(first, chunks), 200, headers, FORMATS[format].media_type)
+
+
+class SoundStream(StreamingResponse):
+    async def stream_response(self, send: Send) -> None:
+        """A failure leaves the body unfinished, which tells the client that the sound is not whole."""
+        with suppress(VoiceboothError):
+            await super().stream_response(send)
+
+
+def _spec(catalog: Catalog, model: str) -> ModelSpec:
+    try:
+        return catalog[model]
+    except Refused as error:
+        raise NotFound(str(error)) from None
+
+
+def _job_request(catalog: Catalog, speech: SpeechRequest) -> JobRequest:
+    spec, params = _spec(catalog, speech.model), speech.params
+    if speech.speed is not None and speech.speed != 1:
+        if (pace := spec.params_for_speed(speech.speed)) is None:
+            able = ", ".join(other.id for other in catalog if other.params_for_speed(speech.speed))
+            raise Refused(f"{spec.name} has no speed setting. Leave `speed` at 1, or use one of: {able}.")
+        params = pace | params
+    voice = speech.voice.id if isinstance(speech.voice, VoiceId) else speech.voice
+    fields = speech.model_dump(include={"model", "language", "seed"})
+    fields |= {"text": speech.input, "voice": None if voice == DEFAULT_VOICE else voice, "params": params}
+    # What has been sent cannot be taken back for a better take.
+    return parse_form(JobRequest, fields | ({"check": False, "retries": 0} if speech.stream_format else {}))
+
+
+async def _polled(steps: Iterator[bytes | None], request: Request) -> AsyncIterator[bytes]:
+    """Each step borrows a thread for a moment; the waiting between steps holds none."""
+    async for chunk in iterate_in_threadpool(steps):
+        if await request.is_disconnected():
+            raise ClientDisconnect
+        if chunk is None:
+            await asyncio.sleep(POLL_S)
+        elif chunk:
+            yield chunk
+
+
+def _until_done(studio: Studio, job: str) -> Iterator[None]:
+    while check_alive(studio.jobs, job).state != "done":
+        yield None
+
+
+def _encoded(studio: Studio, job: str, format: str) -> Iterator[bytes | None]:
+    encoder = None
+    for audio in follow(studio.jobs, job):
+        if audio is None:
+            yield None
+            continue
+        channels = audio.samples.shape[1] if audio.samples.ndim > 1 else 1
+        encoder = encoder or StreamEncoder(format, audio.rate, channels)
+        yield encoder.push(audio.samples)
+    if encoder:
+        yield encoder.finish()
+    yield from _until_done(studio, job)
+
+
+def _finished_file(studio: Studio, job: str, format: str) -> Path:
+    found, files = studio.jobs.get(job), studio.jobs.files(job)
+    file = files.audio(found.version, FORMATS[format].suffix)
+    if not file.exists():
+        export(files.audio(found.version), file, format, found.title)
+    return file
+
+
+async def _joined(first: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    yield first
+    async for chunk in rest:
+        yield chunk
+
+
+async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
+    try:
+        async for chunk in chunks:
+            yield _event({"type": "speech.audio.delta", "audio": base64.b64encode(chunk).decode()})
+        yield _event({"type": "speech.audio.done"})
+    except VoiceboothError as error:
+        yield _event({"type": "error", **openai_error(500, str(error))})
+
+
+def _event(content: dict[str, object]) -> str:
+    return f"data: {json.dumps(content)}\n\n"
