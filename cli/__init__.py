@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..core.errors import VoiceboothError
-from . import models, serve, speak, texts, voices
+from . import compare, doctor, models, serve, speak, texts, voices
 
 app = typer.Typer(
     help="A speech studio: voice cloning, dialogue and 646 languages. Alone, it starts the studio (serve).",
@@ -16,8 +16,10 @@ app = typer.Typer(
 )
 for command in (serve.serve, speak.say, speak.remake, speak.encode, texts.transcribe, texts.script):
     app.command()(command)
+app.command()(compare.compare)
 app.add_typer(voices.app, name="voice")
 app.add_typer(models.app, name="models")
+app.command()(doctor.doctor)
 app.command()(serve.web)
 app.command()(serve.worker)
 

@@ -1,7 +1,8 @@
 """Progress on a terminal. A pipe or a log gets none."""
 
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 from tqdm import tqdm
 
@@ -22,5 +23,22 @@ def progress_bar() -> Generator[Callable[[Stage | None, float], None]]:
                 )
             bar.n = min(share, 1)
             bar.set_description_str(label)
+
+        yield show
+
+
+@contextmanager
+def byte_bar(label: str) -> Generator[Callable[[int, int], None]]:
+    """Takes bytes done and in all. It appears with the first of them, so a question can come before."""
+    with ExitStack() as stack:
+        bar = cache(
+            lambda: stack.enter_context(
+                tqdm(desc=label, unit="B", unit_scale=True, leave=False, disable=None)
+            )
+        )
+
+        def show(done: int, total: int) -> None:
+            bar().total = total
+            bar().update(done - bar().n)
 
         yield show

@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import shutil
 import subprocess
 import sys
 import threading
@@ -14,11 +15,13 @@ from typing import Literal
 from filelock import FileLock
 from huggingface_hub import constants
 
+from .errors import ModelUnavailable
 from .spec import Source
 
 START_SECONDS = 60
 ANSWER_SECONDS = 5
 STALL_SECONDS = 60
+SPARE_BYTES = 200_000_000  # left free for jobs and their audio
 TRANSFER = [sys.executable, "-P", "-m", f"{__package__}.transfer"]
 
 
@@ -92,8 +95,25 @@ def no_answer(repo: str) -> str:
     return f"The model hub did not answer when asked for {repo}. Check the connection and try again."
 
 
+def check_space(name: str, needed: int) -> None:
+    if not needed:
+        return
+    cache = cache_folder()
+    cache.mkdir(parents=True, exist_ok=True)
+    free = shutil.disk_usage(cache).free
+    if needed + SPARE_BYTES > free:
+        raise ModelUnavailable(
+            f"{name} needs {(needed + SPARE_BYTES) / 1e9:.1f} GB of disk space, and {cache} has "
+            f"{free / 1e9:.1f} GB free. Make room, or set HF_HOME to a folder on a larger disk."
+        )
+
+
+def cache_folder() -> Path:
+    return Path(constants.HF_HUB_CACHE).expanduser().resolve()
+
+
 def repo_folder(repo: str) -> Path:
-    return Path(constants.HF_HUB_CACHE).expanduser().resolve() / f"models--{repo.replace('/', '--')}"
+    return cache_folder() / f"models--{repo.replace('/', '--')}"
 
 
 def sweep(repo: str) -> None:

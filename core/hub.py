@@ -9,7 +9,7 @@ from huggingface_hub import get_cached_repo_tree, scan_cache_dir
 from huggingface_hub.errors import CachedRepoTreeNotFoundError, HFValidationError
 from huggingface_hub.utils import filter_repo_objects, validate_repo_id  # pyright: ignore[reportPrivateImportUsage]
 
-from .download import Download, repo_folder, sweep
+from .download import Download, cache_folder, repo_folder, sweep
 from .errors import ModelUnavailable
 from .spec import Source
 
@@ -74,7 +74,7 @@ def remove(source: Source) -> None:
     unwanted = set(_cached_files(source))
     if not unwanted:
         return
-    cache = scan_cache_dir(repo_folder(source.repo).parent)
+    cache = scan_cache_dir(cache_folder())
     files = [file for repo in cache.repos for revision in repo.revisions for file in revision.files]
     cache.delete_files(*(file for file in files if file.file_path in unwanted)).execute()
     # The scan passes over a repository that it finds damaged, which is when removing matters most.

@@ -1,12 +1,15 @@
 """What each model costs and how much of it is on this machine."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import hub
 from .catalog import Catalog, Place, missing
-from .errors import Refused
-from .jobs.downloads import Downloads
+from .download import check_space
+from .errors import ModelUnavailable, Refused
+from .jobs.casting import with_preset
+from .jobs.downloads import DownloadRecord, Downloads
 from .jobs.records import Record
 from .spec import Licence, ModelSpec, Precision, Source
 
@@ -18,11 +21,11 @@ class Holding(Record):
     name: str
     purpose: str
     licence: Licence
-    download_bytes: int  # in all
-    missing_bytes: int
-    disk_bytes: int
-    installed: bool
-    removable: bool  # a folder named with --checkpoint is not ours to delete
+    download_bytes: int = 0  # in all
+    missing_bytes: int = 0
+    disk_bytes: int = 0
+    installed: bool = False
+    removable: bool = False  # a folder named with --checkpoint is not ours to delete
     precision: Precision | None = None  # the one that it would run at
     memory_bytes: int | None = None
     refusal: str | None = None  # why it cannot run on this machine
@@ -39,12 +42,17 @@ class Inventory:
         return [self.holding(model) for model in (*(spec.id for spec in self.catalog), LISTENER)]
 
     def holding(self, model: str) -> Holding:
-        places = self.places(model)
+        about = self._about_listener() if model == LISTENER else self._about(self.catalog[model])
+        try:
+            places = self.places(model)
+        except ModelUnavailable as error:  # such as a folder on a disk that was unplugged
+            return Holding(id=model, **about, refusal=str(error))
         absent = missing(places)
         sizes = [place.size if isinstance(place, Source) else hub.disk_usage(place) for place in places]
         return Holding(
             id=model,
-            **(self._about_listener() if model == LISTENER else self._about(self.catalog[model])),
+            **about,
+            **({} if model == LISTENER else self._fit(self.catalog[model])),
             download_bytes=sum(sizes),
             missing_bytes=sum(source.size for source in absent),
             disk_bytes=sum(map(hub.disk_usage, self._with_presets(model))),
@@ -53,45 +61,71 @@ class Inventory:
             **self._progress(absent),
         )
 
-    def places(self, model: str) -> list[Place]:
+    def places(self, model: str, preset: str | None = None) -> list[Place]:
+        if preset and (model == LISTENER or not self.catalog[model].preset_param):
+            raise Refused(f"{model} has no ready-made voices.")
         if model == LISTENER:
             return [self.catalog.listener()]
         spec = self.catalog[model]
-        return self.catalog.places(spec, spec.params())
+        return self.catalog.places(
+            spec, with_preset(spec, spec.params(), preset) if preset else spec.params()
+        )
 
-    def to_download(self, model: str) -> list[Source]:
-        """Refuses a model that could not run here."""
-        if refusal := self.holding(model).refusal:
-            raise Refused(refusal)
-        return missing(self.places(model))
+    def to_download(self, model: str, preset: str | None = None) -> list[Source]:
+        """Refuses a model that could not run here, or whose files together would fill the disk."""
+        holding = self.holding(model)
+        if holding.refusal:
+            raise Refused(holding.refusal)
+        absent = missing(self.places(model, preset))
+        check_room(holding.name, absent)
+        return absent
+
+    def running_downloads(self, model: str) -> list[DownloadRecord]:
+        """Less that of a codec which another model's download needs as well."""
+        running = {it.source: it for it in (self.downloads.running() if self.downloads else ())}
+        shared = {place for places in self._others(model) if places[0] in running for place in places}
+        return [running[it] for it in self.places(model) if it in running and it not in shared]
 
     def remove(self, model: str) -> None:
         if all(isinstance(place, Path) for place in self.places(model)):
             raise Refused(f"{model} is read from a folder that you named. Delete that folder yourself.")
+        if self.holding(model).downloading:
+            raise Refused("This model is being downloaded. Cancel the download first.")
         for source in self._own_sources(model):
             hub.remove(source)
 
     def _own_sources(self, model: str) -> list[Source]:
         """A codec stays for as long as another model on this machine needs it."""
-        others = (self.places(spec.id) for spec in self.catalog if spec.id != model)
+        others = self._others(model)
         shared = {place for places in others if places[1:] and hub.locate(places[0]) for place in places}
         return [it for it in self._with_presets(model) if isinstance(it, Source) and it not in shared]
 
+    def _others(self, model: str) -> list[list[Place]]:
+        others = []
+        for spec in self.catalog:
+            with suppress(ModelUnavailable):
+                others += [self.places(spec.id)] * (spec.id != model)
+        return others
+
     def _with_presets(self, model: str) -> list[Place]:
         places = self.places(model)
-        if model != LISTENER and (spec := self.catalog[model]).preset_param:
-            voices = (spec.parse_params({spec.preset_param: preset}) for preset in spec.presets)
-            places += [self.catalog.checkpoint(spec, params) for params in voices]
+        if model != LISTENER and (spec := self.catalog[model]).presets:
+            places += [self.places(model, preset)[0] for preset in spec.presets]
         return list(dict.fromkeys(places))
 
     def _about(self, spec: ModelSpec) -> dict:
-        about = {"name": spec.name, "purpose": spec.purpose, "licence": spec.licence}
+        return {"name": spec.name, "purpose": spec.purpose, "licence": spec.licence}
+
+    def _fit(self, spec: ModelSpec) -> dict:
+        sized = self.catalog.sized(spec, spec.params())
         try:
             precision = self.catalog.precision(spec, spec.params(), None)
         except Refused as error:
-            return about | {"refusal": str(error), "memory_bytes": spec.memory_needed("4bit")}
-        memory = self.catalog.sized(spec, spec.params()).memory_needed(precision)
-        return about | {"precision": precision if spec.weights else None, "memory_bytes": memory}
+            return {"refusal": str(error), "memory_bytes": sized.memory_needed("4bit")}
+        return {
+            "precision": precision if spec.weights else None,
+            "memory_bytes": sized.memory_needed(precision),
+        }
 
     def _about_listener(self) -> dict:
         place = self.catalog.listener()
@@ -100,7 +134,15 @@ class Inventory:
         return {"name": f"Whisper {size}", "purpose": purpose, "licence": self.catalog.listener_licence}
 
     def _progress(self, absent: list[Source]) -> dict:
-        records = [record for source in absent if self.downloads and (record := self.downloads.get(source))]
-        if running := [record for record in records if record.state == "running"]:
+        """The first absent source decides: a codec alone may be coming for another model."""
+        records = [self.downloads.get(source) for source in absent] if self.downloads else []
+        if not (records and records[0]):
+            return {}
+        if records[0].state == "running":
+            running = [it for it in records if it and it.state == "running"]
             return {"downloading": (sum(it.done for it in running), sum(it.total for it in running))}
-        return {"error": next((record.error for record in records if record.state == "failed"), None)}
+        return {"error": next((it.error for it in records if it and it.state == "failed"), None)}
+
+
+def check_room(name: str, sources: list[Source]) -> None:
+    check_space(name, sum(max(0, source.size - hub.disk_usage(source)) for source in sources))

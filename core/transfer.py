@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import select
-import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -15,12 +14,11 @@ from huggingface_hub import HfApi, RepoFile, constants, errors, snapshot_downloa
 from huggingface_hub.utils import filter_repo_objects  # pyright: ignore[reportPrivateImportUsage]
 from tqdm.auto import tqdm
 
-from .download import ANSWER_SECONDS, TRANSFER, DownloadStatus, no_answer, repo_folder, sweep
+from .download import ANSWER_SECONDS, TRANSFER, DownloadStatus, check_space, no_answer, repo_folder, sweep
 from .errors import ModelUnavailable
 from .hub import locate
 from .spec import Source
 
-SPARE_BYTES = 200_000_000  # left free for jobs and their audio
 OWN_COPY = "point --checkpoint at a folder that holds a copy"
 
 
@@ -45,7 +43,7 @@ def download(source: Source) -> int:
     total = sum(file.size for file in files)
     sweep(source.repo)
     had = bytes_on_disk(source, files)
-    check_space(source, total - had)
+    check_space(source.repo, total - had)
     transfer = ThreadPoolExecutor().submit(
         snapshot_download,
         source.repo,
@@ -90,17 +88,6 @@ def bytes_on_disk(source: Source, files: list[RepoFile]) -> int:
         except FileNotFoundError:  # renamed into place just now
             done += file.size
     return done
-
-
-def check_space(source: Source, needed: int) -> None:
-    cache = repo_folder(source.repo).parent
-    cache.mkdir(parents=True, exist_ok=True)
-    free = shutil.disk_usage(cache).free
-    if needed and needed + SPARE_BYTES > free:
-        raise ModelUnavailable(
-            f"{source.repo} needs {(needed + SPARE_BYTES) / 1e9:.1f} GB of disk space, and {cache} has "
-            f"{free / 1e9:.1f} GB free. Make room, or set HF_HOME to a folder on a larger disk."
-        )
 
 
 def explain(error: BaseException, source: Source) -> str:

@@ -60,10 +60,12 @@ def convert(
     group_size: int = GROUP_SIZE,
     dtype: str | None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    before_fetch: Callable[[], None] = lambda: None,
 ) -> Path:
     """Returns the new folder, which `--checkpoint` can name. What is not yet downloaded is fetched first.
 
-    `on_progress` gets bytes done and in all: of each download, then of the copy. It may raise to cancel.
+    `on_progress` gets bytes done and in all: of each download, then of the copy. It may raise to cancel,
+    and so may `before_fetch`, which is called once the options and `out` have been checked.
     """
     spec, out = catalog[model_id], out.expanduser().resolve()
     if spec.family not in _READERS:
@@ -71,6 +73,7 @@ def convert(
         raise Refused(f"{spec.name} cannot be converted. These models can: {known}.")
     _check_options(bits, group_size, dtype)
     with _destination(out) as draft:
+        before_fetch()
         folder, *named_codec = (
             hub.fetch(place, on_progress) for place in catalog.places(spec, spec.params())
         )

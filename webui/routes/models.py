@@ -10,7 +10,6 @@ from ...core.errors import Forbidden
 from ...core.heartbeat import worker_pid
 from ...core.inventory import LISTENER, Holding, Inventory
 from ...core.jobs.records import Record
-from ...core.spec import Source
 from ...core.studio import Studio
 from .common import Asker, TheStudio
 
@@ -75,8 +74,7 @@ def download_model(id: str, studio: TheStudio, person: Asker) -> Holding:
 @router.delete("/models/{id}/download", status_code=204)
 def cancel_download(id: str, studio: TheStudio, person: Asker) -> None:
     """Stop a download that you started. The host may stop any."""
-    sources = [place for place in Inventory(studio.catalog).places(id) if isinstance(place, Source)]
-    running = [download for download in studio.downloads.running() if download.source in sources]
+    running = Inventory(studio.catalog, studio.downloads).running_downloads(id)
     if not _is_in_charge(studio, person) and any(download.asker != person.id for download in running):
         raise Forbidden("Someone else needs this download. Only they or the host can stop it.")
     for download in running:
@@ -89,7 +87,7 @@ def remove_model(id: str, studio: TheStudio, person: Asker) -> None:
     if not _is_in_charge(studio, person):
         raise Forbidden("Only the host can remove a model.")
     studio.jobs.check_model_idle(id)
-    Inventory(studio.catalog).remove(id)
+    Inventory(studio.catalog, studio.downloads).remove(id)
 
 
 def _is_in_charge(studio: Studio, person: Person) -> bool:
