@@ -30,7 +30,8 @@ _CANDIDATES = f"""
             ON anchor.job = next.job AND anchor.number = json_each.value WHERE anchor.first_chosen IS NULL)
         ORDER BY number LIMIT 1)
     WHERE jobs.state IN ('queued', 'running') AND ready AND NOT EXISTS (
-        SELECT 1 FROM jobs AS before WHERE before.id = jobs.follows AND before.state IN ('queued', 'running'))
+        SELECT 1 FROM jobs AS before WHERE before.comparison = jobs.comparison AND before.rowid < jobs.rowid
+        AND before.state IN ('queued', 'running'))
     ORDER BY {_OWNER_SERVED}, served, jobs.rowid"""
 _PLACE = f"""
     SELECT place FROM (

@@ -107,7 +107,9 @@ class Jobs:
         return [Job.model_validate(row) for row in rows]
 
     def disk_used(self, person: Person) -> int:
-        rows = self._db.rows("SELECT id FROM jobs WHERE owner = ? OR ?", person.id, person.is_host)
+        """Without comparisons: watching the sum grow would tell the sizes of a blind one's clips."""
+        sql = "SELECT id FROM jobs WHERE comparison IS NULL AND (owner = ? OR ?)"
+        rows = self._db.rows(sql, person.id, person.is_host)
         return sum(self.files(row["id"]).size() for row in rows)
 
     def request(self, job: str) -> dict[str, Any]:
