@@ -1,5 +1,6 @@
 // Loads every element, and gives Gradio's handlers their entry points.
 
+import "./compare.js";
 import "./frame.js";
 import "./heard.js";
 import "./history.js";
