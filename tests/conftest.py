@@ -15,5 +15,6 @@ def server(tmp_path_factory, checkpoints):
     """One studio on loopback, shared by the tests that do it no harm."""
     from support.server import serving
 
-    with serving(tmp_path_factory.mktemp("studio"), checkpoints=checkpoints) as running:
+    names = {"VOICEBOOTH_ALLOWED_HOSTS": '["studio.test"]'}
+    with serving(tmp_path_factory.mktemp("studio"), checkpoints=checkpoints, environment=names) as running:
         yield running

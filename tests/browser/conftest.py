@@ -1,6 +1,8 @@
 import shutil
+from importlib.resources import files
 
 import pytest
+import soundfile
 from playwright.sync_api import expect, sync_playwright
 
 from support.browser import ARGUMENTS, Visitor
@@ -9,10 +11,13 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
     """Not for the whole run, since Playwright keeps an event loop running on this thread."""
+    microphone = tmp_path_factory.mktemp("microphone") / "speech.wav"
+    soundfile.write(microphone, *soundfile.read(files("voicebooth.core.voices") / "sample.flac"))
+    arguments = [*ARGUMENTS, f"--use-file-for-fake-audio-capture={microphone}"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=ARGUMENTS)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
 
 
 @pytest.fixture

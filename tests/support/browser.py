@@ -1,5 +1,6 @@
 """One person at the page."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,7 +20,7 @@ class Visitor:
         context = browser.new_context(
             viewport={"width": width, "height": height}, ignore_https_errors=True, **options
         )
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(30_000)
         self.page = context.new_page()
         self.errors, self.outside = [], []
         self._host = urlsplit(url).netloc
@@ -45,7 +46,13 @@ class Visitor:
         (within or self.tab).get_by_role("button", name=name, exact=True).click()
 
     def field(self, label):
-        return self.tab.get_by_label(label, exact=True).locator("visible=true")
+        """Gradio makes a control's help part of its label."""
+        named = self.tab.get_by_label(
+            re.compile(rf"^\s*{re.escape(label)}(\s*$|\s+[A-Z].*\.\s*$)", re.DOTALL)
+        )
+        return named.and_(self.page.locator("input:not([type=radio]), select, textarea")).locator(
+            "visible=true"
+        )
 
     def choose(self, label, option):
         """From one of Gradio's drop-downs."""
@@ -54,6 +61,23 @@ class Visitor:
 
     def upload(self, *files):
         self.tab.locator(".upload input[type=file]").set_input_files(list(files))
+
+    def uncheck_words(self):
+        """Whisper has nothing to say about a tiny model's noise, and takes long over it."""
+        self.tab.get_by_text("Pronunciation and checks").click()
+        self.tab.get_by_label("Check the words").uncheck()
+
+    def get(self, path):
+        return self.page.evaluate("path => fetch(path).then((answer) => answer.json())", path)
+
+    def job_id(self):
+        return self.result.evaluate("panel => panel.jobId")
+
+    def job(self, path=""):
+        return self.get(f"/api/jobs/{self.job_id()}{path}")
+
+    def visible_text(self):
+        return self.tab.aria_snapshot()
 
     def wait_until(self, state):
         expect(self.result).to_have_attribute("data-state", state, timeout=180_000)

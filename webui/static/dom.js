@@ -23,7 +23,7 @@ export const button = (label, onclick, classes = "", more = {}) =>
   el(`button${classes}`, { type: "button", onclick, ...more }, label);
 
 export const field = (label, control, help) =>
-  el("label.field", el("span.label", label), control, help && el("span.quiet", help));
+  el("label.field", el("span.label", label), Object.assign(control, { ariaLabel: label }), help && el("span.quiet", help));
 
 export function select(options, value, onchange) {
   const list = options.map(([id, label]) => el("option", { value: id, selected: id === value }, label));

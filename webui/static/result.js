@@ -47,6 +47,7 @@ customElements.define("vb-result", class extends Widget {
     if (id) localStorage.setItem(this.id, id);
     else localStorage.removeItem(this.id);
     this.setSound(null);
+    delete this.dataset.state;
     for (const part of [this.alerts, this.doing, this.progress, this.actions]) fill(part);
     fill(this.head, el("h2", "Result"));
     fill(this.body, !id && el("p.empty", this.options.empty));

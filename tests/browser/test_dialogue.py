@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from support.browser import INPUTS
+from support.checkpoints import SECOND_VOICE
+from support.speech import read_back
+from support.words import error_rate
+
+SCRIPT = "A Day Out\n\n**Anna:** Shall we walk to the river?\nBen: (laughs) Only if you carry the basket.\nAnna: That sounds fair to me."
+SPOKEN = "Shall we walk to the river? Only if you carry the basket. That sounds fair to me."
+
+
+def test_two_voices_in_one_flow(server, visit):
+    visitor = visit(server.url)
+    tab = visitor.open("Dialogue")
+    visitor.field("Script").fill((INPUTS / "scripts" / "six-speakers.txt").read_text())
+    expect(tab.locator("vb-script").get_by_role("alert")).to_contain_text("turn by turn")
+    visitor.field("Script").fill(SCRIPT)
+    expect(tab.locator(".turns .speaker")).to_have_text(["Anna", "Ben", "Anna"])
+    expect(tab.get_by_text("Left out: A Day Out")).to_be_visible()
+    visitor.field("Voice for Anna").select_option(label="Sample voice")
+    tab.locator("vb-script input[type=file]").last.set_input_files(INPUTS / "audio" / "safari-recording.mp4")
+    expect(visitor.field("Voice for Ben").locator("option:checked")).to_have_text("safari-recording.mp4")
+    visitor.uncheck_words()
+    tab.get_by_text("Advanced", exact=True).click()
+    visitor.field("Length limit").fill("30")
+    visitor.press("Generate")
+    visitor.wait_until("done")
+    record = visitor.job("/record")
+    assert [len(role["voices"]) for role in record["roles"]] == [1, 1]
+    assert record["roles"][0]["voices"] == ["sample"]
+    assert record["passages"][0]["text"].startswith("[S1] Shall we walk to the river? [S2] ")
+
+    visitor.page.reload()
+    expect(visitor.page.get_by_role("tab", name="Dialogue")).to_have_attribute("aria-selected", "true")
+    visitor.wait_until("done")
+
+
+def test_piper_speaks_the_turns_in_order(server, visit, tmp_path):
+    visitor = visit(server.url)
+    visitor.open("Dialogue")
+    visitor.choose("Model", "Piper")
+    visitor.field("Script").fill(SCRIPT)
+    visitor.field("Voice for Anna").select_option(SECOND_VOICE)
+    visitor.uncheck_words()
+    visitor.press("Generate")
+    visitor.wait_until("done")
+    voices = [passage["params"]["voice"] for passage in visitor.job("/record")["passages"]]
+    assert voices == [SECOND_VOICE, "en_US-ljspeech-medium", SECOND_VOICE]
+    assert error_rate(SPOKEN, read_back(visitor.download("FLAC", tmp_path))) < 0.15
+    assert "Ben: Only if you carry the basket." in visitor.download("Subtitles", tmp_path).read_text()
