@@ -1,6 +1,7 @@
 """The `voicebooth` command. Each command imports its own side only when it is called."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -25,6 +26,8 @@ app.command()(serve.worker)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack a script
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments = ["serve", *arguments]
