@@ -115,7 +115,7 @@ def _report(status: "ComparisonStatus", as_json: bool) -> None:
         for line in filter(None, (result.error, *result.notices)):
             print(f"{result.name}: {line}", file=sys.stderr)
     if as_json:
-        return print_json(status.model_dump(mode="json", include={"state", "texts", "languages", "results"}))
+        return print_json(status.findings())
     rows = [(*HEADINGS, "Licence"), *((*_cells(result), result.licence.name) for result in status.results)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from pydantic_core import to_json
+
 from ..access import Person
 from ..audio.export import file_stem
 from ..errors import NotReady
@@ -44,7 +46,7 @@ def write_archive(studio: Studio, run: Run, person: Person, file: IO[bytes]) -> 
             ratings = (asdict(it) | {"decided": status.tally.decided} for it in status.tally.standings)
             archive.writestr("votes.csv", to_csv(VOTE_COLUMNS, votes))
             archive.writestr("ratings.csv", to_csv(RATING_COLUMNS, ratings))
-        archive.writestr("comparison.json", status.model_dump_json(indent=2))
+        archive.writestr("comparison.json", to_json(status.findings(), indent=2))
         for text in range(len(status.texts)):
             for contender in run.finished(text):
                 source = clip_file(studio.jobs, run, contender, text)

@@ -1,8 +1,8 @@
 """What is asked of a comparison, and its stored shapes. schema.sql explains the columns."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ..jobs.records import Record
 from ..jobs.request import Form, ModelChoice, Name
@@ -17,7 +17,9 @@ Choice = Literal["a", "b", "tie", "both_bad"]
 
 
 class ComparisonRequest(Form):
-    texts: list[str] = Field(description=f"1 to {MOST_TEXTS}, each of up to {TEXT_CHARACTERS:,} characters")
+    texts: list[Annotated[str, AfterValidator(str.strip)]] = Field(
+        description=f"1 to {MOST_TEXTS}, each of up to {TEXT_CHARACTERS:,} characters"
+    )
     contenders: list[ModelChoice] = Field(description=f"{FEWEST_CONTENDERS} to {MOST_CONTENDERS}")
     voice: Name | list[Name] | None = Field(
         default=None,
@@ -31,29 +33,25 @@ class ComparisonRequest(Form):
     def voices(self) -> list[str]:
         return [name for name in ([self.voice] if isinstance(self.voice, str) else self.voice or []) if name]
 
-    @field_validator("texts")
-    @classmethod
-    def _within_limits(cls, texts: list[str]) -> list[str]:
-        if not any(map(str.strip, texts)):
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        if not FEWEST_CONTENDERS <= len(self.contenders) <= MOST_CONTENDERS:
+            raise ValueError(
+                f"A comparison takes {FEWEST_CONTENDERS} to {MOST_CONTENDERS} contenders, not {len(self.contenders)}"
+            )
+        if not any(self.texts):
             raise ValueError("There is no text. Give a sentence for the contenders to say")
-        if len(texts) > MOST_TEXTS:
-            raise ValueError(f"There are {len(texts):,} texts and the limit is {MOST_TEXTS}. Give fewer")
-        for number, text in enumerate(texts, 1):
-            if not text.strip():
+        if len(self.texts) > MOST_TEXTS:
+            raise ValueError(f"There are {len(self.texts):,} texts and the limit is {MOST_TEXTS}. Give fewer")
+        for number, text in enumerate(self.texts, 1):
+            if not text:
                 raise ValueError(f"Text {number} is empty. Fill it in, or remove it")
             if len(text) > TEXT_CHARACTERS:
                 raise ValueError(
                     f"Text {number} has {len(text):,} characters and the limit is {TEXT_CHARACTERS:,}. "
                     "Split it into several"
                 )
-        return [text.strip() for text in texts]
-
-    @field_validator("contenders")
-    @classmethod
-    def _enough(cls, contenders: list[ModelChoice]) -> list[ModelChoice]:
-        if not FEWEST_CONTENDERS <= len(contenders) <= MOST_CONTENDERS:
-            raise ValueError(f"Give {FEWEST_CONTENDERS} to {MOST_CONTENDERS}, not {len(contenders)}")
-        return contenders
+        return self
 
 
 class Contender(Record):

@@ -62,6 +62,14 @@ class ComparisonStatus(ComparisonSummary):
     tally: TallyStatus | None = None
     own_votes: tuple[OwnVote, ...] = ()
 
+    def findings(self) -> dict[str, Any]:
+        """What still means something away from the studio."""
+        return self.model_dump(
+            mode="json",
+            include={"state", "blind", "created", "texts", "languages", "results", "tally"},
+            exclude={"results": {"__all__": {"clips": {"__all__": {"audio"}}}}},
+        )
+
 
 def summary_of(run: Run, person: Person) -> ComparisonSummary:
     comparison = run.comparison
@@ -74,7 +82,7 @@ def summary_of(run: Run, person: Person) -> ComparisonSummary:
 def status_of(studio: Studio, run: Run, person: Person) -> ComparisonStatus:
     comparison, ballot = run.comparison, Ballot(studio.database, run, person)
     active = [job for job in run.jobs.values() if job.state in ACTIVE]
-    is_revealed, pairs = ballot.is_revealed(), ballot.pairs()
+    pairs, is_revealed = ballot.pairs(), ballot.is_revealed()
     # A blind one counts whole clips, as the way that a clip advances is typical of its model.
     partly = studio.jobs.progress(active[0].id) if active and is_revealed else 0
     return ComparisonStatus(

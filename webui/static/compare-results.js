@@ -8,6 +8,7 @@ import { waveform } from "./excerpt.js";
 
 const WAITING = { queued: "Waiting for its turn", running: "Speaking…", cancelled: "Cancelled before it was made" };
 const MARKS = { wrong: ["mark", "Misheard"], extra: ["ins", "Not in the text"], missing: ["del", "Not heard"] };
+const LOADED_S = 0.02;
 const percent = (share) => (share === null ? "Not checked" : `${(100 * share).toFixed(1)} %`);
 const columns = (cells) => el(`.columns.of-${cells.length}`, cells);
 
@@ -55,7 +56,7 @@ function score({ name, state, error, notices: lines, metrics, download_bytes: by
     ["Real-time factor", marked("real_time_factor", metrics.real_time_factor.toFixed(2))],
     ["First sound", duration(metrics.first_sound_s)],
     ["Compute time", duration(metrics.compute_s)],
-    ["Load time", duration(metrics.load_s)],
+    ["Load time", metrics.load_s < LOADED_S ? "Was loaded" : duration(metrics.load_s)],
     ["Peak memory", size(metrics.peak_memory_bytes)],
   ] : [];
   return [

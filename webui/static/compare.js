@@ -20,6 +20,7 @@ customElements.define("vb-comparison", class extends CompareWidget {
   progress = el("");
   remarks = el(".stack");
   invitation = el(".stack");
+  voteCount = el("span");
   body = el(".stack");
 
   start() {
@@ -38,7 +39,7 @@ customElements.define("vb-comparison", class extends CompareWidget {
 
   hear({ comparison }) {
     this.open(comparison);
-    if (comparison) this.scrollIntoView({ block: "start" });
+    this.arriving = Boolean(comparison);
   }
 
   open(id) {
@@ -46,7 +47,7 @@ customElements.define("vb-comparison", class extends CompareWidget {
     if (id) localStorage.setItem(this.id, id);
     else localStorage.removeItem(this.id);
     delete this.dataset.state;
-    for (const part of [this.alerts, this.doing, this.progress, this.remarks, this.invitation]) redraw(part, Math.random(), () => []);
+    for (const part of [this.alerts, this.doing, this.progress, this.remarks, this.invitation]) delete fill(part).drawn;
     fill(this.head, el("h2", "Comparison"));
     fill(this.body, !id && el("p.empty", EMPTY));
     this.follow();
@@ -85,9 +86,11 @@ customElements.define("vb-comparison", class extends CompareWidget {
     ]);
     const inviting = blind && (isActive(status) || state === "done");
     redraw(this.invitation, [inviting, revealed], () => inviting && this.invite(status));
-    this.voteCount && fill(this.voteCount, `${count(status.votes, "vote")} so far.`);
+    fill(this.voteCount, `${count(status.votes, "vote")} so far.`);
     if (revealed && !this.results) fill(this.body, (this.results = new Results(status)).element);
     this.results?.update(status);
+    if (this.arriving) this.scrollIntoView({ block: "start" }); // only now is the page long enough
+    this.arriving = false;
   }
 
   invite({ id, revealed }) {
@@ -102,7 +105,6 @@ customElements.define("vb-comparison", class extends CompareWidget {
       // The newer clipboard calls do not exist on plain HTTP.
       fill(copied, document.execCommand("copy") ? "Copied" : "Copy the selected link yourself.");
     };
-    this.voteCount = el("span");
     return [
       el(".row.end.invitation", field("Link for listeners", link), button("Copy link", copy), copied),
       reach,
