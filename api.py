@@ -16,7 +16,7 @@ import soundfile
 from .core import hub
 from .core.access import COMMAND_PERSON
 from .core.audio.decode import decode_file
-from .core.errors import NotFound, Refused
+from .core.errors import NotFound, Refused, naming
 from .core.jobs import publish
 from .core.jobs.follow import check_alive, follow
 from .core.jobs.recipe import recipe_of
@@ -171,7 +171,8 @@ class Speaker:
                     return voice
                 raise
         if voice.audio is not None and voice.codes is None:
-            return self._local.recorded_voice(Path(voice.audio), voice.text or None, raw)
+            with naming(Path(voice.audio)):
+                return self._local.recorded_voice(Path(voice.audio), voice.text or None, raw)
         if voice.codes is not None and voice.audio is None:
             return self._local.coded_voice(_read_codes(voice.codes), voice.text or None)
         raise Refused("A reference is either a recording or codes. Give one of them.")

@@ -2,6 +2,9 @@
 
 import errno
 import sqlite3
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
 
 DISK_FULL = "The disk is full. Delete old jobs under History or free space another way, then try again."
 
@@ -34,3 +37,12 @@ def explain_storage(error: Exception) -> str | None:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return DISK_FULL
     return DISK_FULL if isinstance(error, sqlite3.Error) and "full" in str(error) else None
+
+
+@contextmanager
+def naming(file: Path) -> Generator[None]:
+    """Says which of several files a refusal is about."""
+    try:
+        yield
+    except Refused as error:
+        raise Refused(f"{file.name}: {error}") from None

@@ -77,7 +77,7 @@ class Studio:
 
     def retake(self, job: Job, number: int, text: str | None = None) -> None:
         passage = self.jobs.passage(job.id, number)
-        changes: dict[str, object] = {"seed": planning.random_seed()}
+        changes: dict[str, object] = {"seed": planning.derived_seed(passage.seed, f"after {passage.attempt}")}
         if text is not None and text != passage.text:
             request = JobRequest.model_validate(self.jobs.request(job.id))
             changes |= planning.plan_edit(self.catalog, job, passage, text, request)

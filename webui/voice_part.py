@@ -7,7 +7,7 @@ from typing import Any
 import gradio as gr
 
 from ..core.access import Person
-from ..core.errors import Refused
+from ..core.errors import Refused, naming
 from ..core.inventory import LISTENER
 from ..core.studio import Studio
 from ..core.voices import intake
@@ -186,7 +186,11 @@ class VoicePart:
             raise Refused(f"A voice is made from {most} recordings at most. Remove some.")
         if not all(transcripts):
             ask_before_downloading(self._studio, LISTENER)
-        return [self._studio.add_voice(person, *pair).id for pair in zip(files, transcripts, strict=True)]
+        ids = []
+        for file, transcript in zip(files, transcripts, strict=True):
+            with naming(file):
+                ids.append(self._studio.add_voice(person, file, transcript).id)
+        return ids
 
 
 def saved_choices(studio: Studio, person: Person) -> list[tuple[str, str]]:

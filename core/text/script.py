@@ -1,7 +1,7 @@
 """A dialogue as people paste it, read into turns. Every word ends up in a turn or in `left_out`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 
 import regex
@@ -64,11 +64,6 @@ class Script:
     turns: tuple[Turn, ...]
     left_out: tuple[str, ...]  # all that is not read as words, directions included
     slots: dict[str, int]  # each speaker's voice, from 1
-
-    def renamed(self, names: Mapping[str, str]) -> "Script":
-        turns = tuple(replace(turn, speaker=names[turn.speaker]) for turn in self.turns)
-        slots = {names[speaker]: slot for speaker, slot in self.slots.items()}
-        return Script(tuple(names[speaker] for speaker in self.speakers), turns, self.left_out, slots)
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -23,11 +23,13 @@ def test_design_cloning_and_a_text_from_right_to_left(server, visit):
     tab = visitor.open("Languages")
     expect(tab.get_by_text("Licence: CC-BY-NC")).to_be_visible()
     visitor.uncheck_words()
-    visitor.field("Language").fill("Mace")
+    visitor.field("Language").click()
+    visitor.page.keyboard.type("Mace")
     visitor.page.get_by_role("option", name="Macedo-Romanian").click()
     expect(tab.get_by_text("Little training data")).to_be_visible()
 
-    visitor.field("Language").fill("ar")
+    visitor.field("Language").click()
+    visitor.page.keyboard.type("ar")
     visitor.field("Language").blur()
     visitor.field("Text").fill(ARABIC)
     assert visitor.field("Text").evaluate("box => getComputedStyle(box).unicodeBidi") == "plaintext"
@@ -36,6 +38,7 @@ def test_design_cloning_and_a_text_from_right_to_left(server, visit):
     visitor.choose("Gender", "Female")
     visitor.choose("Pitch", "Very low pitch")
     visitor.press("Fast")
+    visitor.set_advanced(Seed=1)
     record = generate(visitor)
     assert record["request"]["params"] == {"num_step": 16, "instruct": "female, very low pitch"}
     assert record["options"]["language"] == "arb"

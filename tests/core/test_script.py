@@ -154,12 +154,6 @@ def test_turns_that_resemble_titles_or_asides(text, speakers):
     assert [speaker for speaker, _ in turns(text)] == speakers
 
 
-def test_renaming_keeps_turns_and_slots():
-    script = parse_script("[S2] Hi. [S1] Yo.").renamed({"S1": "Anna", "S2": "Ben"})
-    assert (script.speakers, script.slots) == (("Ben", "Anna"), {"Ben": 2, "Anna": 1})
-    assert [(turn.speaker, turn.text) for turn in script.turns] == [("Ben", "Hi."), ("Anna", "Yo.")]
-
-
 def test_a_known_speaker_survives_a_mistyped_colon():
     assert [speaker for speaker, _ in turns("Anna: Hi.\nBen: Yo.\nAnna; So.\nBen - No.")] == [
         "Anna",

@@ -67,6 +67,12 @@ class Visitor:
         self.tab.get_by_text("Pronunciation and checks").click()
         self.tab.get_by_label("Check the words").uncheck()
 
+    def set_advanced(self, **values):
+        """By label, with underscores for spaces."""
+        self.tab.get_by_text("Advanced", exact=True).click()
+        for label, value in values.items():
+            self.field(label.replace("_", " ")).fill(str(value))
+
     def get(self, path):
         return self.page.evaluate("path => fetch(path).then((answer) => answer.json())", path)
 

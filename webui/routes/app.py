@@ -10,7 +10,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from starlette.types import Scope
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...core.errors import Forbidden, ModelUnavailable, NotFound, NotReady, VoiceboothError, explain_storage
 from ...core.jobs.request import explain
@@ -39,7 +40,22 @@ def make_api(studio: Studio, broker: str) -> FastAPI:
     app.mount("/studio", FreshFiles(directory=STATIC))
     for kind in (VoiceboothError, RequestValidationError, OSError, sqlite3.OperationalError):
         app.add_exception_handler(kind, _answer)
+    app.add_middleware(BodiesAreJson)
     return app
+
+
+class BodiesAreJson:
+    """curl calls its `-d` a form unless told otherwise. The gate, not the type, keeps other sites out."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["path"].startswith(("/api/", "/v1/")):
+            headers = MutableHeaders(scope=scope)
+            if not headers.get("content-type", "").startswith("multipart/"):
+                headers["content-type"] = "application/json"
+        await self._app(scope, receive, send)
 
 
 class FreshFiles(StaticFiles):

@@ -18,3 +18,8 @@ export { bind, tell } from "./widget.js";
 export const heardWords = (id, typed) => find(id).words(typed);
 
 document.addEventListener("click", (event) => event.target.closest?.(".generate, .examples button") && unlockSound(), true);
+
+// Else what is typed into a searchable list is added to the name already there.
+for (const type of ["focusin", "click"]) {
+  document.addEventListener(type, ({ target }) => target.matches?.("input[aria-controls]:not([readonly])") && target.select());
+}
