@@ -4,7 +4,7 @@ import errno
 import fcntl
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -21,7 +21,7 @@ def claim_data_folder(settings: Settings) -> Iterator[int]:
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            serving = stack.enter_context(open(folder / "serve.lock", "a+"))
+            serving = stack.enter_context(open(folder / "serve.lock", "a+b", buffering=0))
             tidying = stack.enter_context(open(folder / "tidy.lock", "a"))
         except OSError as error:
             raise Refused(
@@ -32,11 +32,12 @@ def claim_data_folder(settings: Settings) -> Iterator[int]:
         except BlockingIOError:
             serving.seek(0)
             raise Refused(
-                f"voicebooth is already running on the data folder {folder}, at {serving.read()}. "
+                f"voicebooth is already running on the data folder {folder}, at {serving.read().decode()}. "
                 "Use that one, stop it, or choose another folder with --data-dir."
             ) from None
         serving.truncate(0)
-        print(url_for(own_address(settings), settings), end="", file=serving, flush=True)
+        with suppress(OSError):  # on a full disk, starting is the way to delete old jobs
+            serving.write(url_for(own_address(settings), settings).encode())
         fcntl.flock(tidying, fcntl.LOCK_EX)
         _check_no_worker(folder)
         yield tidying.fileno()

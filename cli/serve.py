@@ -139,10 +139,16 @@ def _start_process(settings: Settings) -> "Studio":
     from ..models.catalog import open_catalog
 
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    signal.signal(signal.SIGTERM, _stop)
     if _is_supervised():
         threading.Thread(target=_stop_with_the_supervisor, daemon=True).start()
     return Studio(open_catalog(settings))
+
+
+def _stop(number: int, frame: object) -> None:
+    """A killed supervisor causes two signals, and the second must not cut the tidying up short."""
+    signal.signal(number, lambda number, frame: None)
+    sys.exit(0)
 
 
 def _stop_with_the_supervisor() -> None:

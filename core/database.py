@@ -17,6 +17,8 @@ from .errors import Refused
 # Script n takes a database from version n - 1 to n. A released script is never edited.
 MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
 
+RESERVE_BYTES = 4_000_000
+
 Row = dict[str, Any]
 
 sqlite3.register_converter("JSON", json.loads)
@@ -30,6 +32,7 @@ def new_id() -> str:
 class Database:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "voicebooth.sqlite"
+        self._reserve = folder / "reserve"
         self._threads = threading.local()
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -70,9 +73,21 @@ class Database:
         if connection.in_transaction:
             yield
             return
-        connection.execute("BEGIN IMMEDIATE")
         with connection:
+            connection.execute("BEGIN IMMEDIATE")
             yield
+
+    def keep_reserve(self) -> None:
+        """Set room aside in which a full disk can still be recorded. Raises OSError if there is none."""
+        if not self._reserve.exists():
+            try:
+                self._reserve.write_bytes(secrets.token_bytes(RESERVE_BYTES))  # zeros might be compressed
+            except OSError:
+                self.free_reserve()
+                raise
+
+    def free_reserve(self) -> None:
+        self._reserve.unlink(missing_ok=True)
 
     @property
     def _connection(self) -> sqlite3.Connection:

@@ -1,5 +1,6 @@
 """Listen to a finished passage, and store it as a take."""
 
+import io
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -45,7 +46,9 @@ def record_take(
     files = studio.jobs.files(job.id)
     write_wav(audio, files.take(passage.number, passage.attempt), exact=True)
     if ending.codes is not None:
-        np.save(files.codes(passage.number, passage.attempt), ending.codes)
+        with io.BytesIO() as codes:  # writing a file itself, NumPy does not say that the disk is full
+            np.save(codes, ending.codes)
+            files.codes(passage.number, passage.attempt).write_bytes(codes.getvalue())
     started = time.perf_counter()
     faults = find_faults(audio, ending.reason == "limit", None)
     reading = None

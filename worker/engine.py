@@ -31,15 +31,20 @@ class Engine:
             return
         switching = not self._models.is_cheap(first.model)
         turn = Turn(self._studio, self._models, first, self._admit, self._beat)
-        for _ in turn.run():
+        for passage_ended in turn.run():
             if switching:
-                self._stay_until = time.monotonic() + min(STAY_FACTOR * turn.load_s, LONGEST_STAY_S)
+                self._begin_stay(turn.load_s)
                 switching = False
-            if time.monotonic() > self._next_chores:
+            if passage_ended or time.monotonic() > self._next_chores:
                 self._do_chores()
             yield
         self._do_chores()
         yield
+
+    def _begin_stay(self, load_s: float) -> None:
+        """A stay is never renewed before it ends, or new jobs that keep switching would starve the others."""
+        if time.monotonic() >= self._stay_until:
+            self._stay_until = time.monotonic() + min(STAY_FACTOR * load_s, LONGEST_STAY_S)
 
     def _next(self, candidates: list[Candidate]) -> Candidate | None:
         """The fairest, except that only a new job cuts a model's stay short."""
@@ -48,13 +53,20 @@ class Engine:
         return next(iter(candidates), None)
 
     def _admit(self, first: Candidate, taken: int) -> Candidate | None:
-        """A batch may fill once out of turn, unless a new job waits; else two long jobs would never batch."""
+        """The fairest, if it can join. Until the batch has filled once, others may join out of turn.
+
+        Else long jobs with unlike settings would never batch, and short ones would each cost a switch.
+        While a new job waits outside the batch, only other new jobs may pass it.
+        """
+        self.supplies.ready_new_jobs()
         candidates = self._studio.schedule.candidates()
-        filling = taken < self._studio.catalog[first.model[0]].max_batch
-        if filling:
-            candidates = [c for c in candidates if c.fresh or c.can_join(first)]
-        chosen = self._next(candidates)
-        return chosen if chosen and chosen.can_join(first) else None
+        fairest = self._next(candidates)
+        if fairest and fairest.can_join(first):
+            return fairest
+        if taken >= self._studio.catalog[first.model[0]].max_batch:
+            return None
+        only_new = any(c.fresh and not c.can_join(first) for c in candidates)
+        return next((c for c in candidates if c.can_join(first) and (c.fresh or not only_new)), None)
 
     def _do_chores(self) -> None:
         self._beat()

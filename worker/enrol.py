@@ -78,5 +78,8 @@ def _write(file: Path, voice: Voice) -> None:
     arrays = {"codes": voice.codes, "rms": voice.rms, **(vars(voice.audio) if voice.audio else {})}
     file.parent.mkdir(exist_ok=True)
     draft = file.with_suffix(f".{os.getpid()}.npz")
-    np.savez(draft, **{name: value for name, value in arrays.items() if value is not None})
-    draft.replace(file)
+    try:
+        np.savez(draft, **{name: value for name, value in arrays.items() if value is not None})
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -25,7 +25,9 @@ def explain(error: Exception) -> str:
 
 
 def fail(studio: Studio, job: Job, error: Exception) -> None:
-    studio.jobs.files(job.id).drop_live()  # first, as on a full disk even the record needs room
+    if explain_storage(error):
+        studio.database.free_reserve()
+    studio.jobs.files(job.id).drop_live()
     if not studio.database.value("SELECT 1 FROM jobs WHERE id = ?", job.id):
         return studio.jobs.delete(job.id)  # deleted under our hands: remove what was written since
     message = explain(error)

@@ -1,4 +1,4 @@
-"""The models in memory. One large model is resident at a time; Piper and Whisper stay beside it."""
+"""The models in memory. One large model is resident at a time; a few Piper voices and Whisper stay beside it."""
 
 import gc
 import hashlib
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 # Freed buffers are kept for reuse up to this size; uncapped, they grow with every new shape.
 BUFFER_CACHE_BYTES = 1 << 30
 
+PRESETS_KEPT = 4  # ready-made voices, which would else be loaded again whenever their jobs take turns
+
+Slot = tuple[str, str | None]  # a model's id, and its ready-made voice if it has them
+
 
 @dataclass
 class Resident:
@@ -38,7 +42,7 @@ class Resident:
 class Models:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._resident: dict[str, Resident] = {}
+        self._resident: dict[Slot, Resident] = {}  # the latest used comes last
         self._listener: Whisper | None = None
         self._listener_bytes = 0
         mx.set_cache_limit(BUFFER_CACHE_BYTES)
@@ -48,27 +52,34 @@ class Models:
 
     def is_cheap(self, model: tuple[str, str]) -> bool:
         """Whether a turn of this model and precision needs no large load."""
-        resident = self._resident.get(model[0])
+        resident = self._resident.get((model[0], None))
         return not self._catalog[model[0]].weights or bool(resident and resident.key[0] == model[1])
+
+    def holds(self, spec: ModelSpec, params: Params, precision: Precision) -> bool:
+        return self.is_cheap((spec.id, precision)) and _slot(spec, params) in self._resident
 
     def load(self, spec: ModelSpec, params: Params, precision: Precision) -> Resident:
         codec = self._catalog.codec(spec)
         folders = _on_disk(self._catalog.checkpoint(spec, params)), _on_disk(codec) if codec else None
-        key = (precision, *folders)
-        if spec.id not in self._resident or self._resident[spec.id].key != key:
-            self.unload(lambda other: other.id == spec.id or bool(other.weights and spec.weights))
+        slot, key = _slot(spec, params), (precision, *folders)
+        if slot not in self._resident or self._resident[slot].key != key:
+            self._make_room(spec, slot)
             family = import_module(f"..models.{spec.family}.model", __package__)
             model = family.load(spec, *folders, precision)
-            self._resident[spec.id] = Resident(spec, key, model, _fingerprint(precision, *folders))
-        resident = self._resident[spec.id]
-        with self.metering(
-            resident
-        ):  # speaking nothing loads what these settings need, such as a Piper voice
+            self._resident[slot] = Resident(spec, key, model, _fingerprint(precision, *folders))
+        resident = self._resident[slot] = self._resident.pop(slot)
+        # Speaking nothing loads what these settings need, such as a Piper voice.
+        with self.metering(resident):
             list(resident.model.speak(FixedFeed(()), params))
         return resident
 
-    def unload(self, unwanted: Callable[[ModelSpec], bool]) -> None:
-        self._resident = {name: kept for name, kept in self._resident.items() if not unwanted(kept.spec)}
+    def _make_room(self, spec: ModelSpec, slot: Slot) -> None:
+        self._resident.pop(slot, None)
+        alike = [
+            name for name, kept in self._resident.items() if bool(kept.spec.weights) == bool(spec.weights)
+        ]
+        for name in alike if spec.weights else alike[: 1 - PRESETS_KEPT]:
+            del self._resident[name]
         gc.collect()
         mx.clear_cache()
 
@@ -97,6 +108,10 @@ class Models:
             self._listener = load(_on_disk(self._catalog.listener()), machine.full_precision())
             self._listener_bytes = max(0, mx.get_active_memory() - before)
         return self._listener
+
+
+def _slot(spec: ModelSpec, params: Params) -> Slot:
+    return spec.id, getattr(params, spec.preset_param) if spec.preset_param else None
 
 
 def _on_disk(place: Place) -> Path:

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import time
+from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
@@ -15,6 +16,7 @@ from .loader import Models
 from .turn import LOOK_S
 
 log = logging.getLogger(__name__)
+STORAGE_FAULTS = (sqlite3.OperationalError, OSError)
 
 
 def run_worker(studio: Studio) -> None:
@@ -24,9 +26,9 @@ def run_worker(studio: Studio) -> None:
         lock.acquire()
     except Timeout:
         raise Refused(f"A worker is already running on {studio.settings.data_dir}.") from None
-    studio.schedule.requeue_running(crashed=True)
-    studio.voices.delete_unused()
     heartbeat = Heartbeat(studio.settings)
+    _take_back(studio, heartbeat, crashed=True)
+    studio.voices.delete_unused()
     engine = Engine(studio, Models(studio.catalog), heartbeat.beat)
 
     def work_one_turn() -> bool:
@@ -42,21 +44,29 @@ def run_worker(studio: Studio) -> None:
                     time.sleep(LOOK_S)
                 else:
                     broker.answer()
-            except (sqlite3.OperationalError, OSError) as error:
+            except STORAGE_FAULTS as error:
                 _wait_for_the_disk(studio, heartbeat, error)
+                _take_back(studio, heartbeat, crashed=False)
     except (SystemExit, KeyboardInterrupt):
-        studio.schedule.requeue_running(crashed=False)
+        with suppress(*STORAGE_FAULTS):
+            studio.schedule.requeue_running(crashed=False)
     finally:
         engine.supplies.close()
 
 
-def _wait_for_the_disk(studio: Studio, heartbeat: Heartbeat, error: Exception) -> None:
-    """Not even the failure could be recorded. The passages in hand are made again once writing works."""
-    log.error("Cannot write to %s: %s", studio.settings.data_dir, error)
+def _take_back(studio: Studio, heartbeat: Heartbeat, crashed: bool) -> None:
+    """Queue the passages that were in hand again, however long the disk takes to allow it."""
     while True:
-        heartbeat.beat()
-        time.sleep(1)
         try:
-            return studio.schedule.requeue_running(crashed=False)
-        except (sqlite3.OperationalError, OSError):
-            continue
+            return studio.schedule.requeue_running(crashed)
+        except STORAGE_FAULTS as error:
+            _wait_for_the_disk(studio, heartbeat, error)
+
+
+def _wait_for_the_disk(studio: Studio, heartbeat: Heartbeat, error: Exception) -> None:
+    """With the reserve freed, the next passage fails for want of it, and that can be recorded."""
+    log.error("Cannot write to %s: %s", studio.settings.data_dir, error)
+    with suppress(OSError):
+        studio.database.free_reserve()
+    heartbeat.beat()
+    time.sleep(1)

@@ -7,7 +7,7 @@ from functools import cache
 from ..core import hub
 from ..core.audio.excerpt import LONGEST_MOVED_S, Excerpt, choose_excerpt, speech_span
 from ..core.catalog import Place
-from ..core.download import Download
+from ..core.download import Download, DownloadStatus
 from ..core.errors import ModelUnavailable, Refused
 from ..core.jobs.needs import needs_of
 from ..core.jobs.records import Job, Stage
@@ -44,20 +44,29 @@ class Supplies:
             if self._prepare(voice):
                 break  # one at a time, so that speech goes on between them
         for job in self._studio.schedule.unready():
-            try:
-                stage = self._waiting_for(job)
-            except (ModelUnavailable, Refused) as error:
-                fail(self._studio, job, error)
-                continue
-            if stage is None:
-                self._studio.schedule.set_ready(job.id)
-            elif stage != job.stage:
-                self._studio.schedule.set_stage(job.id, stage)
+            self._ready(job)
         self._run_downloads()
+
+    def ready_new_jobs(self) -> None:
+        """So that a job which has only just come is not passed over for a whole turn."""
+        self._locate = cache(hub.locate)
+        for job in self._studio.schedule.unready():
+            if job.stage is None:
+                self._ready(job)
 
     def close(self) -> None:
         while self._children:
             self._children.popitem()[1].cancel()
+
+    def _ready(self, job: Job) -> None:
+        try:
+            stage = self._waiting_for(job)
+        except Exception as error:
+            return fail(self._studio, job, error)
+        if stage is None:
+            self._studio.schedule.set_ready(job.id)
+        elif stage != job.stage:
+            self._studio.schedule.set_stage(job.id, stage)
 
     def _waiting_for(self, job: Job) -> Stage | None:
         studio = self._studio
@@ -110,17 +119,28 @@ class Supplies:
         for record in downloads.running():
             source = record.source
             if not (record.asker or source in self._awaited or self._locate(source)):
-                downloads.cancel(source)
+                downloads.abandon(source)
                 continue
-            if source not in self._children:
-                self._children[source] = Download(source)
-            status = self._children[source].poll()
+            status = self._poll(source)
             if (status.state, status.done, status.total) != ("running", record.done, record.total):
                 downloads.report(source, status)
             if status.state == "running":
                 wanted.add(source)
         for source in self._children.keys() - wanted:
             self._children.pop(source).cancel()
+
+    def _poll(self, source: Source) -> DownloadStatus:
+        try:
+            if source not in self._children:
+                self._children[source] = Download(source)
+            status = self._children[source].poll()
+            if status.state == "done" and not hub.locate(source):  # else it would be begun again for ever
+                raise ModelUnavailable(
+                    f"The download of {source.repo} ended, but some of its files are missing. Try again."
+                )
+        except Exception as error:
+            return DownloadStatus("failed", 0, source.size, explain(error))
+        return status
 
     def _prepare(self, voice: StoredVoice) -> bool:
         """Choose and transcribe the excerpt. False while Whisper is still downloading."""
@@ -141,6 +161,9 @@ class Supplies:
             outcome = self._without_whisper(voice, error)
         except Exception as error:
             outcome = {"state": "failed", "error": explain(error)}
+        except (SystemExit, KeyboardInterrupt):  # being asked to stop is not the recording's fault
+            voices.change(voice.id, attempts=voice.attempts)
+            raise
         voices.change(voice.id, **outcome)
         return True
 

@@ -1,5 +1,6 @@
 """One turn: a model speaks passages with equal settings for as long as it is fair to feed it more."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Generator
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.errors import VoiceboothError
+from ..core.errors import VoiceboothError, explain_storage
 from ..core.jobs.live import append_live
 from ..core.jobs.records import Job, Passage, Stage
 from ..core.jobs.schedule import Candidate
@@ -19,6 +20,8 @@ from .check import Dropped, Making, record_take
 from .enrol import Enroller
 from .failures import fail
 from .loader import Models
+
+log = logging.getLogger(__name__)
 
 LOOK_S = 0.1  # how often the store is asked about new and cancelled passages
 BYTES_A_SECOND = 15  # of UTF-8, in speech of most scripts; only the progress bar depends on it
@@ -42,21 +45,21 @@ class Turn:
         self._next_take = self._next_look = 0.0
         self.load_s = 0.0
 
-    def run(self) -> Generator[None]:
-        """Yields after each step of the model."""
+    def run(self) -> Generator[bool]:
+        """Yields after each step of the model, and says whether a passage ended in it."""
         self._claimed = self._studio.schedule.claim(self._first)
         if self._claimed is None:
             return
         try:
             yield from self._speak(*self._claimed)
         except Exception as error:
-            jobs = {making.job.id: making.job for making in self._batch.values()}
-            jobs |= {self._claimed[0].id: self._claimed[0]} if self._claimed else {}
-            if len(jobs) > 1 and not isinstance(error, VoiceboothError):
-                self._studio.schedule.requeue_running(crashed=True)  # each is tried alone, to find the cause
-                return
-            for job in jobs.values():
-                fail(self._studio, job, error)
+            jobs = [self._claimed[0]] if self._claimed else [making.job for making in self._batch.values()]
+            if len(jobs) == 1:
+                return fail(self._studio, jobs[0], error)
+            if explain_storage(error):
+                raise
+            log.error("A batch failed, so each of its passages is tried alone", exc_info=error)
+            self._studio.schedule.requeue_running(crashed=True)
 
     def take(self) -> Line | None:
         while claimed := self._claimed or self._claim_more():
@@ -64,7 +67,8 @@ class Turn:
             self._claimed = None
             self._taken += 1
             try:
-                self._studio.jobs.files(job.id).folder.mkdir(parents=True, exist_ok=True)
+                self._studio.database.keep_reserve()
+                self._studio.jobs.make_folder(job.id)
                 voices = self._enroller.voices_for(job, passage)
             except Exception as error:
                 fail(self._studio, job, error)
@@ -79,9 +83,10 @@ class Turn:
     def is_dropped(self, line: int) -> bool:
         return line not in self._batch
 
-    def _speak(self, job: Job, passage: Passage) -> Generator[None]:
+    def _speak(self, job: Job, passage: Passage) -> Generator[bool]:
         schedule, params = self._studio.schedule, self._spec.parse_params(passage.params)
-        schedule.set_stage(job.id, Stage(kind="load", label=f"Loading {self._spec.name}"))
+        if not self._models.holds(self._spec, params, job.precision):
+            schedule.set_stage(job.id, Stage(kind="load", label=f"Loading {self._spec.name}"))
         started = time.perf_counter()
         self._resident = resident = self._models.load(self._spec, params, job.precision)
         self.load_s = time.perf_counter() - started
@@ -99,7 +104,7 @@ class Turn:
                 self._charge(time.perf_counter() - started, resident.peak)
                 self._handle(event)
                 self._look()
-                yield
+                yield isinstance(event, Chunk) and event.ending is not None
         if self._batch or self._claimed:
             raise RuntimeError(f"{self._spec.name} stopped with a passage unfinished")
 

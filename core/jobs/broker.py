@@ -35,6 +35,7 @@ class JsonSerializer(Serializer):
 class Broker:
     def __init__(self, settings: Settings, work: Callable[[], object] = lambda: None) -> None:
         self.kind = "redis" if settings.redis_url else "sqlite"
+        self._reachable = True
         self._huey = _open_huey(settings)
         self._work_one_turn = self._huey.task(name="work_one_turn")(work)
 
@@ -42,7 +43,11 @@ class Broker:
         try:
             self._work_one_turn()
         except UNREACHABLE as error:
-            log.debug("The queue is unreachable; the worker will find the job by itself: %s", error)
+            if self._reachable:
+                log.warning("The queue cannot be reached (%s). Jobs go on without it.", error)
+            self._reachable = False
+        else:
+            self._reachable = True
 
     def answer(self) -> None:
         """Wait up to a second for a message, and run its task."""

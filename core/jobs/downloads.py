@@ -53,6 +53,11 @@ class Downloads:
         error = f"The download of {source.repo} was cancelled."
         self._update(source, {"state": "cancelled", "error": error, "ended": time.time()})
 
+    def abandon(self, source: Source) -> None:
+        """Nobody waits for it now. Unlike a cancelled one, it fails no job that needs it later."""
+        sql = "DELETE FROM downloads WHERE key = ? AND state = 'running' AND asker IS NULL"
+        self._db.change(sql, key_of(source))
+
     def report(self, source: Source, status: DownloadStatus) -> None:
         self._update(source, vars(status) | {"ended": None if status.state == "running" else time.time()})
 

@@ -34,6 +34,11 @@ class JobFiles:
         for file in self.folder.glob("*.live"):
             file.unlink(missing_ok=True)
 
+    def drop_drafts(self) -> None:
+        """What a killed encoder leaves."""
+        for file in self.folder.glob(".*.partial"):
+            file.unlink(missing_ok=True)
+
     def size(self) -> int:
         return folder_size(self.folder)
 

@@ -160,6 +160,9 @@ class Schedule:
 
     def requeue_running(self, crashed: bool) -> None:
         """With one worker, whatever is running when it starts or stops has lost its worker."""
+        self._jobs.drop_live()
+        for job in self._active("assemblies OR state = 'running'"):
+            self._jobs.files(job.id).drop_drafts()
         with self._db.transaction():
             rows = self._db.rows(
                 """UPDATE passages SET state = 'queued', progress = 0, crashes = crashes + ?
@@ -167,15 +170,18 @@ class Schedule:
                 crashed,
             )
             for row in rows:
-                self._jobs.files(row["job"]).drop_live()
                 self.set_stage(row["job"], None)
                 if row["crashes"] >= MAX_CRASHES:
                     self._jobs.end(row["job"], "failed", CRASHED)
+            if not crashed:
+                self._db.change(
+                    "UPDATE jobs SET assemblies = 0 WHERE state IN ('queued', 'running') AND assemblies"
+                )
 
     def _change(self, passage: Passage, values: Mapping[str, object]) -> int:
         where = {"job": passage.job, "number": passage.number, "attempt": passage.attempt, "state": "running"}
         return self._db.update("passages", where, values)
 
     def _active(self, condition: str) -> list[Job]:
-        sql = f"SELECT * FROM jobs WHERE state IN ('queued', 'running') AND {condition} ORDER BY rowid"
+        sql = f"SELECT * FROM jobs WHERE state IN ('queued', 'running') AND ({condition}) ORDER BY rowid"
         return [Job.model_validate(row) for row in self._db.rows(sql)]

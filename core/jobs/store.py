@@ -40,6 +40,16 @@ class Jobs:
     def files(self, job: str) -> JobFiles:
         return JobFiles(self.folder / job)
 
+    def make_folder(self, job: str) -> None:
+        """Under the write lock, so that a job that is being deleted does not get its folder back."""
+        with self._db.transaction():
+            self.files(self.get(job).id).folder.mkdir(parents=True, exist_ok=True)
+
+    def drop_live(self) -> None:
+        """Of every job, since one may have been cancelled while there was no worker to tidy up."""
+        for folder in {file.parent for file in self.folder.glob("*/*.live")}:
+            JobFiles(folder).drop_live()
+
     def add(
         self, person: Person, plan: PlannedJob, comparison: str | None = None, follows: str | None = None
     ) -> str:
@@ -60,9 +70,10 @@ class Jobs:
         return job
 
     def check_room(self, person: Person) -> None:
-        """A comparison counts as one job."""
+        """Jobs take turns, so all but one of those that have begun are waiting too. A comparison counts once."""
         waiting = self._db.value(
-            "SELECT COUNT(DISTINCT COALESCE(comparison, id)) FROM jobs WHERE state = 'queued' AND owner = ?",
+            """SELECT COUNT(DISTINCT COALESCE(comparison, id)) - (TOTAL(state = 'running') > 0)
+               FROM jobs WHERE state IN ('queued', 'running') AND owner = ?""",
             person.id,
         )
         if waiting >= MAX_WAITING:
@@ -201,8 +212,10 @@ class Jobs:
                 self._db.update("jobs", {"id": job}, {"notices": [*notices, notice]})
 
     def delete(self, job: str) -> None:
+        folder = self.files(job).folder
+        shutil.rmtree(folder, ignore_errors=True)  # first, as on a full disk even deleting a row needs room
         self._db.change("DELETE FROM jobs WHERE id = ?", job)
-        shutil.rmtree(self.files(job).folder, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)  # what the worker wrote meanwhile
 
 
 class QueueFull(Refused):

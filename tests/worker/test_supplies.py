@@ -1,0 +1,62 @@
+"""Downloads that jobs wait for."""
+
+import json
+import sys
+
+import pytest
+
+from support.mock_hub import mock_hub
+from voicebooth.core import download
+from voicebooth.worker.failures import BASELINE
+
+REPO = "studio/tiny-higgs"
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path, checkpoints):
+    with mock_hub(monkeypatch, tmp_path / "cache") as running:
+        running.publish(REPO, checkpoints["higgs"])
+        yield running
+
+
+@pytest.fixture
+def booth(hub, open_booth):
+    return open_booth(higgs=REPO)
+
+
+def test_a_failed_download_says_why_and_the_next_try_asks_again(booth, hub):
+    hub.fault = "refuse"
+    job = booth.finish(booth.submit(model="higgs"))
+    assert job.state == "failed" and "HTTP 403" in job.error and BASELINE in job.error
+    hub.fault = None
+    booth.studio.resume(job)
+    assert booth.finish(job.id).state == "done"
+
+
+def test_a_download_holds_up_no_other_job_and_ends_with_the_last_that_wants_it(booth, hub, tmp_path):
+    hub.fault = "hold"
+    waiting = booth.submit(model="higgs")
+    booth.work_until(lambda: (stage := booth.jobs.get(waiting).stage) and 0 < stage.done < stage.total)
+    assert booth.finish(booth.submit(model="omnivoice")).state == "done"
+    booth.jobs.cancel(waiting)
+    booth.work_until(lambda: not booth.engine.supplies.busy)
+    assert not list(tmp_path.glob("cache/**/*.incomplete"))
+
+
+def test_a_download_that_nobody_wanted_for_a_moment_fails_no_job(booth, monkeypatch):
+    cancelled, schedule, late = booth.submit(model="higgs"), booth.studio.schedule, []
+    booth.engine.supplies.tend()
+    booth.jobs.cancel(cancelled)
+    with monkeypatch.context() as patch:  # the next job arrives just after the worker has looked
+        patch.setattr(schedule, "unready", lambda: late.append(booth.submit(model="higgs")) or [])
+        booth.engine.supplies.tend()
+    assert booth.finish(*late).error is None
+
+
+def test_a_download_that_ends_without_its_files_fails_once(booth, monkeypatch, tmp_path):
+    starts, done = tmp_path / "starts", json.dumps({"state": "done", "done": 1, "total": 1})
+    script = f"open({str(starts)!r}, 'a').write('x'); print({done!r})"
+    monkeypatch.setattr(download, "TRANSFER", [sys.executable, "-I", "-c", script])
+    job = booth.submit(model="higgs")
+    booth.work_until(lambda: booth.jobs.get(job).error or (starts.exists() and starts.read_text() == "xxx"))
+    assert starts.read_text() == "x" and "missing" in booth.jobs.get(job).error
