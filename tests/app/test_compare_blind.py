@@ -19,6 +19,7 @@ from voicebooth.core.settings import Settings
 from voicebooth.core.speech import Audio
 from voicebooth.core.studio import Studio
 from voicebooth.models.catalog import open_catalog
+from voicebooth.webui.routes import comparisons
 from voicebooth.webui.routes.app import make_api
 from voicebooth.worker.assemble import assemble
 
@@ -279,3 +280,10 @@ def test_an_open_comparison_is_its_owners_and_the_hosts(studio, client_of):
     assert anna.get(path).status_code == 404
     assert not list(studio.jobs.folder.iterdir())
     assert not studio.database.rows("SELECT 1 FROM jobs")
+
+
+@pytest.mark.parametrize(("lan", "origin"), [(True, "https://192.0.2.7:7860"), (False, None)])
+def test_the_link_is_given_the_address_that_other_devices_reach(tmp_path, monkeypatch, lan, origin):
+    monkeypatch.setattr(comparisons, "lan_addresses", lambda: ["192.0.2.7"])
+    studio = Studio(open_catalog(Settings(data_dir=tmp_path, lan=lan)))
+    assert TestClient(make_api(studio, "sqlite")).get("/api/comparisons/origin").json() == {"origin": origin}

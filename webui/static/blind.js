@@ -54,7 +54,7 @@ customElements.define("vb-blind", class extends CompareWidget {
       try {
         this.update(await api(`${comparison}/${path}`, "POST", body));
       } catch (error) {
-        if (!error.status) throw error; // else the ballot moved on in another window, as the next poll shows
+        if (![404, 409].includes(error.status)) throw error; // else the ballot moved on in another window, as the next poll shows
       } finally {
         this.body.inert = false;
       }
