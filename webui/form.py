@@ -1,6 +1,6 @@
 """What the tabs that make speech share: parts that add up to a request, and one result panel."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import gradio as gr
@@ -13,6 +13,10 @@ from ..core.studio import Studio
 from .widgets import QUICK, Values, ask_before_downloading, outcome, person_of, widget
 
 BASELINE = "piper"
+WELCOME: dict[str, Any] = {
+    "model": BASELINE,
+    "text": "Welcome to the studio. Type any text, and I will read it to you.",
+}
 Fields = Mapping[str, Any]  # of a `JobRequest`
 
 
@@ -35,13 +39,17 @@ def read_parts(parts: Sequence[Part], values: Values, person: Person) -> dict[st
     return fields
 
 
+def example_buttons(*labels: str) -> list[gr.Button]:
+    with gr.Row(elem_classes="examples"):
+        gr.HTML("Try one:" if labels[1:] else "Try it:", elem_classes="examples-label")
+        return [gr.Button(label, size="sm") for label in labels]
+
+
 class Examples:
     """A row of buttons. Each fills the form and generates."""
 
     def __init__(self, examples: Mapping[str, Fields]) -> None:
-        with gr.Row(elem_classes="examples"):
-            gr.HTML("Try one:", elem_classes="examples-label")
-            self.buttons = [(gr.Button(label, size="sm"), fields) for label, fields in examples.items()]
+        self.buttons = list(zip(example_buttons(*examples), examples.values(), strict=True))
 
 
 class Form:
@@ -64,7 +72,7 @@ class Form:
         gr.on([generate.click, result.retry], self._generate, **submit)
         result.apply(self._generate_with_baseline, **submit)
         for button, fields in examples.buttons:
-            button.click(self._example(fields), None, [*self.controls, result], **QUICK)
+            self.add_example(button, fields)
 
     def fill(self, fields: Fields, person: Person) -> dict[Any, Any]:
         return {
@@ -74,12 +82,20 @@ class Form:
     def add_preview(self, button: gr.Button, preview: gr.HTML) -> None:
         button.click(self._preview, self.controls, preview, **QUICK)
 
-    def _example(self, fields: Fields) -> Callable[[gr.Request], dict[Any, Any]]:
+    def add_example(self, button: gr.Button, fields: Fields, tabs: gr.Tabs | None = None) -> None:
+        """With `tabs`, the button is on another tab and leads here."""
+        opening = [tabs] if tabs else []
+
         def run(request: gr.Request) -> dict[Any, Any]:
             person = person_of(request)
-            return self.fill(fields, person) | {self._result: outcome(lambda: self._submit(person, fields))}
+            result = outcome(lambda: self._submit(person, fields))
+            return {
+                **{it: gr.Tabs(selected=self.name) for it in opening},
+                **self.fill(fields, person),
+                self._result: result,
+            }
 
-        return run
+        button.click(run, None, [*opening, *self.controls, self._result], **QUICK)
 
     def _generate(self, values: Values, request: gr.Request) -> dict[str, object]:
         person = person_of(request)

@@ -35,6 +35,15 @@ THEME = gr.themes.Base(  # pyright: ignore[reportPrivateImportUsage]
     input_border_width="1px",
     input_placeholder_color="*neutral_500",
     input_placeholder_color_dark="*neutral_400",
+    checkbox_border_color="*neutral_400",
+    checkbox_border_color_dark="*neutral_500",
+    checkbox_border_width="1px",
+    checkbox_label_background_fill="*neutral_100",
+    checkbox_label_background_fill_dark="#262b38",
+    checkbox_label_background_fill_selected="*primary_100",
+    checkbox_label_background_fill_selected_dark="#34307a",
+    checkbox_label_padding="6px 10px",
+    button_secondary_background_fill_dark="#262b38",
     button_primary_background_fill="#4f46e5",
     button_primary_background_fill_hover="#4338ca",
     button_primary_background_fill_dark="#6159f0",
@@ -79,7 +88,7 @@ def build_page(studio: Studio) -> gr.Blocks:
             with gr.Tab("History", id="history"):
                 history.build(studio, tabs, forms)
             with gr.Tab("Models", id="models"):
-                models.build()
+                models.build(tabs, forms[0])
         _keep_tab_in_address(page, tabs)
     return page
 

@@ -106,6 +106,11 @@ def _speaking(spec: ModelSpec, params: Params, request: JobRequest, language: La
     if not (spec.preset_param and language) or spec.preset_param in request.params:
         return params
     presets = casting.presets_in(spec, params, language.code)
+    if not (presets or request.voices or any(request.cast.values())):
+        raise Refused(
+            f"{spec.name} lists no ready-made voice for {language.name}. "
+            "Choose another model, or name a voice from its collection."
+        )
     return casting.with_preset(spec, params, presets[0]) if presets else params
 
 

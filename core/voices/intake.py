@@ -17,6 +17,7 @@ from .library import Consent, StoredVoice, Voices
 
 TRANSCRIPT_CHARACTERS = 2000
 SAMPLE_ID = "sample"
+SAMPLE_FILE = Path(__file__).with_name("sample.flac")
 SAMPLE_WORDS = (
     "Hello, and welcome to the studio. This sample voice was made by a computer, "
     "so you can try cloning it before you record your own."
@@ -69,7 +70,7 @@ def add_generated(voices: Voices, person: Person, name: str, audio: Audio, trans
 def add_sample(voices: Voices) -> None:
     """The recording was made with Piper's en_US-ljspeech-medium."""
     if not voices.exists(SAMPLE_ID):
-        samples, rate = soundfile.read(Path(__file__).with_name("sample.flac"), dtype="float32")
+        samples, rate = soundfile.read(SAMPLE_FILE, dtype="float32")
         audio = Audio(samples, rate)  # pyright: ignore[reportArgumentType]
         row = {"id": SAMPLE_ID, "owner": "", "name": "Sample voice", "shared": True, "origin": "sample"}
         voices.add(row | whole(audio, SAMPLE_WORDS), writer_of(audio))

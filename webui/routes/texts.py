@@ -22,6 +22,7 @@ def read_script(request: ScriptRequest, studio: TheStudio) -> dict[str, object]:
     try:
         script = parse_script(request.text)
         answer |= script.as_json()
+        answer["directions"] = [direction for turn in script.turns for direction in turn.directions]
         check_speakers(script, studio.catalog[request.model])
     except Refused as error:
         answer["problem"] = str(error)

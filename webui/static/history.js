@@ -18,6 +18,12 @@ customElements.define("vb-history", class extends Widget {
     this.show(el("section.card.stack", { "aria-label": "History" }, head, field("Search", this.search), this.alerts, this.list));
   }
 
+  receive(outcome) {
+    if (this.showRefusal(outcome)) return;
+    tell(this.options.result, { job: outcome.job, listen: true });
+    this.refresh();
+  }
+
   appeared() {
     api("jobs/disk").then(({ bytes }) => fill(this.disk, `${size(bytes)} on disk`), () => {});
     this.refresh();

@@ -43,7 +43,7 @@ customElements.define("vb-script", class extends Widget {
       script?.turns && [
         el(".grid", script.speakers.map((speaker) => this.picker(speaker, model, library.voices))),
         el("ol.passages.turns", { "aria-label": "Turns", tabIndex: 0 }, script.turns.map(turn)),
-        notices(script.left_out.map((words) => `Left out: ${words}`)),
+        notices(script.left_out.map((words) => `${script.directions.includes(words) ? "Left out, but acted if the model can" : "Left out"}: ${words}`)),
       ]));
   }
 

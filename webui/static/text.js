@@ -14,7 +14,7 @@ customElements.define("vb-tags", class extends Widget {
     const tags = [...(await modelFacts(model)).tags, ...PAUSES];
     if (this.model !== model) return;
     const groups = [...new Set(tags.map((tag) => tag.group))].map((group) =>
-      el(".field", { role: "group", "aria-label": group }, el("span.quiet", group),
+      el(".tag-group", { role: "group", "aria-label": group }, el("span.quiet", group),
         el(".row.close", tags.filter((tag) => tag.group === group).map((tag) => button(tag.label, () => this.insert(tag), ".small", { title: tag.text })))));
     this.show(fill(this.details, el("summary", tags.length > PAUSES.length ? "Add a tag or a pause" : "Add a pause"), el(".stack", groups)));
   }

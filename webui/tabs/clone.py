@@ -4,16 +4,13 @@ import gradio as gr
 
 from ...core.studio import Studio
 from ...core.voices.intake import SAMPLE_ID
-from ..form import BASELINE, Examples, Form
+from ..form import BASELINE, WELCOME, Examples, Form
 from ..parts import LanguagePart, ModelPart, ReadingPart, SettingsPart, TextPart, generate_button
 from ..voice_part import VoicePart
 from .languages import MODEL as LANGUAGES_MODEL
 
 EXAMPLES = {
-    "Speak right now": {
-        "model": BASELINE,
-        "text": "Welcome to the studio. Type any text, and I will read it to you.",
-    },
+    "Speak right now": WELCOME,
     "Clone the sample voice": {
         "model": "higgs",
         "voice": SAMPLE_ID,

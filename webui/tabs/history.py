@@ -6,13 +6,15 @@ from typing import Any
 import gradio as gr
 
 from ...core.errors import NotFound
+from ...core.jobs.request import JobRequest
 from ...core.studio import Studio
-from ..form import Form
-from ..widgets import QUICK, person_of, widget
+from ..form import WELCOME, Form, example_buttons
+from ..widgets import QUICK, outcome, person_of, widget
 from .languages import MODEL as LANGUAGES_MODEL
 
 
 def build(studio: Studio, tabs: gr.Tabs, forms: Sequence[Form]) -> None:
+    (example,) = example_buttons("Make a first job")
     with gr.Row(elem_classes="layout"):
         with gr.Column():
             history = widget("history", "history-list", result="history-result")
@@ -36,4 +38,9 @@ def build(studio: Studio, tabs: gr.Tabs, forms: Sequence[Form]) -> None:
         form = next(form for form in forms if form.name == name)
         return {tabs: gr.Tabs(selected=name), **form.fill(fields, person)}
 
+    def make_example(request: gr.Request) -> dict[str, object]:
+        person = person_of(request)
+        return outcome(lambda: {"job": studio.submit(person, studio.plan(person, JobRequest(**WELCOME)))})
+
+    example.click(make_example, None, history, **QUICK)
     history.apply(reuse, None, [tabs, *(control for form in forms for control in form.controls)], **QUICK)

@@ -8,8 +8,10 @@ from ...core.access import Person
 from ...core.errors import Refused
 from ...core.inventory import LISTENER
 from ...core.studio import Studio
+from ...core.voices import intake
 from ...core.voices.archive import import_voice
 from ...core.voices.library import CONSENT
+from ..form import example_buttons
 from ..voice_part import RECORD, UPLOAD, RecordingInput
 from ..widgets import QUICK, Values, ask_before_downloading, outcome, person_of, widget
 
@@ -17,6 +19,7 @@ HELP = "Any recording or video up to 60 minutes and 200 MB. The best 5 to 15 sec
 
 
 def build(studio: Studio) -> None:
+    (example,) = example_buttons("Save an example voice")
     with gr.Row(elem_classes="layout"):
         with gr.Column():
             with gr.Group(elem_classes="voice"):
@@ -44,7 +47,14 @@ def build(studio: Studio) -> None:
     def on_import(file: str, request: gr.Request) -> dict[str, object]:
         return outcome(lambda: {"voice": import_voice(studio.voices, person_of(request), Path(file)).id})
 
+    def on_example(request: gr.Request) -> dict[str, object]:
+        person, words = person_of(request), intake.SAMPLE_WORDS
+        return outcome(
+            lambda: {"voice": studio.add_voice(person, intake.SAMPLE_FILE, words, "Example", True).id}
+        )
+
     gr.on([save.click, library.retry], on_save, {source, *controls}, [library, *controls], **QUICK)
+    example.click(on_example, None, library, **QUICK)
     archive.upload(on_import, archive, library, **QUICK)
     source.change(_lay_out, source, [recording.files, recording.recorder], **QUICK)
 
