@@ -5,37 +5,55 @@ from collections.abc import Sequence
 import mlx.core as mx
 import numpy as np
 
-SPARE = 128  # positions allocated ahead in a running batch
+SPARE = 64  # a running batch grows by this many positions at a time
+
+
+def additive(allowed: mx.array, dtype: mx.Dtype) -> mx.array:
+    """An attention mask in the form that CUDA would otherwise make anew for every layer and head."""
+    return mx.where(allowed, 0, -mx.inf).astype(dtype)
 
 
 class KVCache:
     """All layers of one batch. Rows are padded on the left, so that they all write at the same place.
 
-    With no `spare`, arrays are replaced and never written to, so a `fork` can share them.
+    A layer's array is [rows, 2 x heads, room, head width], each key head followed by its value head, so
+    that one operation stores both. With no `spare`, arrays are never written to, so a `fork` can share them.
     """
 
     def __init__(self, rows: int = 1, spare: int = 0) -> None:
         self.spare = spare
         self.end = 0  # positions filled, padding included
         self.pads = [0] * rows
-        self.arrays: list[mx.array] = []  # keys, then values, of each layer: [rows, heads, room, head width]
+        self.arrays: list[mx.array] = []
 
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.arrays)
 
-    def advance(self, count: int) -> tuple[int | mx.array, mx.array | str | None]:
-        """Start a pass over `count` new positions. Returns each row's first position and the mask."""
-        start, self.end = self.end, self.end + count
-        offset = mx.array([start - pad for pad in self.pads]) if len(self.pads) > 1 else start - self.pads[0]
+    def advance(self, count: int, dtype: mx.Dtype) -> mx.array | str | None:
+        """Start a pass over `count` new positions. Returns its mask."""
+        self.end += count
         if not any(self.pads):
-            return offset, "causal" if count > 1 else None
+            return "causal" if count > 1 else None
         assert count == 1, "a padded batch moves one position at a time"
-        return offset, mx.arange(self.end) >= mx.array(self.pads).reshape(-1, 1, 1, 1)
+        places = mx.arange(self._room(self.end))
+        return additive((places >= mx.array(self.pads).reshape(-1, 1, 1, 1)) & (places < self.end), dtype)
 
-    def append(self, layer: int, keys: mx.array, values: mx.array) -> tuple[mx.array, mx.array]:
-        """Store one layer's share of the pass. Returns its keys and values so far."""
-        return self._write(2 * layer, keys), self._write(2 * layer + 1, values)
+    def append(self, layer: int, new: mx.array) -> tuple[mx.array, mx.array]:
+        """Store one layer's share of the pass. Returns the keys and the values that the mask is for."""
+        start, room = self.end - new.shape[2], self._room(self.end)
+        if not start and room == self.end:
+            self.arrays.append(mx.contiguous(new))  # a view would keep the queries in memory too
+        elif start and self.spare and self.arrays[layer].shape[2] == room:
+            self.arrays[layer][:, :, start : self.end] = new
+        else:
+            parts = [self.arrays[layer][:, :, :start], new] if start else [new]
+            if room > self.end:
+                parts.append(mx.zeros((*new.shape[:2], room - self.end, new.shape[3]), new.dtype))
+            self.arrays[layer : layer + 1] = [mx.concatenate(parts, axis=2)]
+        # A padded batch is masked anyway, and is faster while its shape stays the same.
+        array, seen = self.arrays[layer], room if any(self.pads) else self.end
+        return array[:, 0::2, :seen], array[:, 1::2, :seen]
 
     def fork(self) -> "KVCache":
         assert not self.spare
@@ -46,9 +64,9 @@ class KVCache:
     def keep(self, rows: Sequence[int]) -> None:
         """Drop the other rows, and the padding that only they needed."""
         unused, index = min(self.pads[row] for row in rows), mx.array(rows)
-        self.arrays = [mx.take(array[:, :, unused:], index, axis=0) for array in self.arrays]
-        self.pads = [self.pads[row] - unused for row in rows]
-        self.end -= unused
+        self.pads, self.end = [self.pads[row] - unused for row in rows], self.end - unused
+        kept = slice(unused, unused + self._room(self.end + 1))
+        self.arrays = [mx.take(array[:, :, kept], index, axis=0) for array in self.arrays]
 
     @staticmethod
     def merge(caches: Sequence["KVCache"]) -> "KVCache":
@@ -56,11 +74,10 @@ class KVCache:
         merged = KVCache(spare=SPARE)
         merged.end = end = max(cache.end for cache in caches)
         merged.pads = [pad + end - cache.end for cache in caches for pad in cache.pads]
+        room = merged._room(end + 1)
         for index, like in enumerate(caches[0].arrays):
-            array, row = (
-                mx.zeros((len(merged.pads), like.shape[1], end + SPARE, like.shape[3]), like.dtype),
-                0,
-            )
+            array = mx.zeros((len(merged.pads), like.shape[1], room, like.shape[3]), like.dtype)
+            row = 0
             for cache in caches:
                 part = cache.arrays[index][:, :, : cache.end]
                 array[row : row + len(part), :, end - cache.end : end] = part
@@ -68,21 +85,11 @@ class KVCache:
             merged.arrays.append(array)
         return merged
 
-    def _write(self, index: int, new: mx.array) -> mx.array:
-        rows, heads, count, width = new.shape
-        start = self.end - count
-        if index == len(self.arrays):
-            self.arrays.append(new[:, :, :0])
-        if self.arrays[index].shape[2] >= self.end:
-            self.arrays[index][:, :, start : self.end] = new
-        else:
-            parts = [
-                self.arrays[index][:, :, :start],
-                new,
-                mx.zeros((rows, heads, self.spare, width), new.dtype),
-            ]
-            self.arrays[index] = mx.concatenate([part for part in parts if part.size], axis=2)
-        return self.arrays[index][:, :, : self.end]
+    def _room(self, positions: int) -> int:
+        """Never a multiple of 128: MLX's CUDA attention would take the array for keys alone, and misread it."""
+        step = self.spare or 1
+        room = positions + -positions % step
+        return room if room % 128 else room + step
 
 
 class PrefixStore:

@@ -55,7 +55,10 @@ def parse_config(kind: type[T], values: object) -> T:
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
-    return _read(_find(folder, "tokenizer.json"), lambda path: Tokenizer.from_file(str(path)))
+    tokenizer = _read(_find(folder, "tokenizer.json"), lambda path: Tokenizer.from_file(str(path)))
+    tokenizer.no_truncation()  # fine-tuning often leaves both switched on in the file
+    tokenizer.no_padding()
+    return tokenizer
 
 
 def read_tensors(folder: Path) -> Tensors:

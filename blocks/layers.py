@@ -1,7 +1,7 @@
 """Linear layers and embedding tables, treated alike whether or not they are quantised."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import mlx.core as mx
@@ -34,11 +34,30 @@ def select_rows(layer: Layer, rows: slice | mx.array) -> Layer:
     return selected
 
 
-def add_product(residual: mx.array, layer: Layer, x: mx.array) -> mx.array:
-    """`residual + layer(x)`, as one operation where MLX has one."""
-    if isinstance(layer, nn.Linear) and "bias" not in layer:
-        return mx.addmm(residual, x, layer.weight.T)
-    return residual + layer(x)
+def streamlined(layer: Layer) -> Layer:
+    """A linear layer that issues as few operations as it can. It can no longer be stacked."""
+    return _Transposed(layer) if isinstance(layer, nn.Linear) else layer
+
+
+class _Transposed(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight.T, layer.get("bias")
+
+    def __call__(self, x: mx.array) -> mx.array:
+        # `addmm` would miss CUDA's kernel for a single row.
+        return x @ self.weight if self.bias is None else x @ self.weight + self.bias
+
+
+def compiled(function: Callable[..., mx.array], shapeless: bool = True) -> Callable[..., mx.array]:
+    """With its element-wise steps fused, on a GPU. A CPU would spend seconds in a C++ compiler."""
+    return mx.compile(function, shapeless=shapeless) if mx.default_device() == mx.gpu else function
+
+
+def summed_rows(table: Layer, codes: mx.array, entries: int) -> mx.array:
+    """[frames, codebooks] to [frames, width], from a table that has `entries` rows for each codebook."""
+    rows = table(codes + mx.arange(0, codes.shape[1] * entries, entries))
+    return rows.astype(mx.float32).sum(axis=1).astype(rows.dtype)
 
 
 def quantised_shell(layer: nn.Linear | nn.Embedding, weight: mx.array, scales: mx.array) -> Layer:

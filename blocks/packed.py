@@ -5,40 +5,37 @@ from itertools import accumulate
 
 import mlx.core as mx
 
-from .layers import add_product
+from .cache import additive
 from .qwen3 import Qwen3
+
+# Up to this many positions, one masked attention serves all sequences. That is more arithmetic in fewer
+# operations, which pays on CUDA only.
+MASKED_POSITIONS = 1280 if mx.cuda.is_available() else 0
 
 
 def packed_pass(model: Qwen3, sequences: Sequence[mx.array], wanted: Sequence[int]) -> list[mx.array]:
-    """Embeddings [positions, hidden] to the final states of the last `wanted` positions of each.
+    """Embeddings [positions, hidden] to the final states of the last `wanted` positions of each."""
+    x, lengths = mx.concatenate(list(sequences)), list(map(len, sequences))
+    ends, first, width = list(accumulate(lengths)), model.config.num_attention_heads, model.config.head_dim
+    positions = mx.concatenate([mx.arange(length) for length in lengths])
+    turns, cuts, mask = model.turns(positions), ends[:-1], None
+    if len(x) <= MASKED_POSITIONS:
+        starts = mx.arange(len(x)) - positions
+        cuts, mask = [], additive(starts[:, None] == starts, x.dtype)
 
-    The products take all sequences at once; only attention takes them one by one, and needs no mask.
-    """
-    config, x = model.config, mx.concatenate(list(sequences))
-    ends = list(accumulate(map(len, sequences)))
-    positions = mx.concatenate([mx.arange(len(sequence)) for sequence in sequences])
-    for layer in model.layers:
-        attention, gain = layer.self_attn, layer.self_attn.qk_gain
-        # As a batch of single positions, one rotation gives each row its place in its own sequence.
-        heads = attention.qkv_proj(layer.input_layernorm(x)).reshape(len(x), -1, 1, config.head_dim)
-        both = mx.fast.rms_norm(heads, None, config.rms_norm_eps)[:, : len(gain)] * gain
-        both = mx.fast.rope(
-            both, config.head_dim, traditional=False, base=config.rope_theta, scale=1, offset=positions
-        )
-        queries, keys, values = (
-            mx.split(part, ends[:-1], axis=2)
-            for part in (
-                *mx.split(both.swapaxes(0, 2), [config.num_attention_heads], axis=1),
-                heads.swapaxes(0, 2)[:, len(gain) :],
+    def attend(heads: mx.array) -> mx.array:
+        parts = heads[:, :first], heads[:, first::2], heads[:, first + 1 :: 2]
+        return mx.fast.scaled_dot_product_attention(*parts, scale=width**-0.5, mask=mask).swapaxes(1, 2)
+
+    for index, layer in enumerate(model.layers, 1):
+        heads = layer.heads(x, turns).reshape(1, len(x), -1, width).swapaxes(1, 2)
+        mixed = mx.concatenate(list(map(attend, mx.split(heads, cuts, axis=2))), axis=1)
+        if index == len(model.layers):
+            kept = mx.concatenate(
+                [mx.arange(end - count, end) for end, count in zip(ends, wanted, strict=True)]
             )
-        )
-        if layer is model.layers[-1]:
-            queries = [part[:, :, -count:] for part, count in zip(queries, wanted, strict=True)]
-            x = mx.concatenate([x[end - count : end] for end, count in zip(ends, wanted, strict=True)])
-        mixed = [
-            mx.fast.scaled_dot_product_attention(*parts, scale=config.head_dim**-0.5).swapaxes(1, 2)
-            for parts in zip(queries, keys, values, strict=True)
-        ]
-        x = add_product(x, attention.o_proj, mx.concatenate(mixed, axis=1).reshape(len(x), -1))
-        x = layer.mlp(layer.post_attention_layernorm(x), residual=x)
+            x, mixed = x[kept], mixed[:, kept]
+        x = layer.finish(x, mixed)
+        if index % 4 == 0:
+            mx.async_eval(x)  # else the activations of many layers are held at once
     return list(mx.split(model.norm(x), list(accumulate(wanted))[:-1]))

@@ -1,20 +1,16 @@
-"""The one Qwen3: causal or bidirectional, with or without RoPE.
+"""The one Qwen3: causal here and bidirectional in `packed`, with or without RoPE.
 
 Build it, then pass it (or a module that holds it) through `checkpoint.load_weights`, which fuses it.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
 
 import mlx.core as mx
 from mlx import nn
 
 from .cache import KVCache
 from .checkpoint import parse_config
-from .layers import Fusing, add_product, stack
-
-Remember = Callable[[mx.array, mx.array], tuple[mx.array, mx.array]]
+from .layers import Fusing, compiled, select_rows, stack, streamlined
 
 
 @dataclass(frozen=True)
@@ -41,22 +37,14 @@ class Qwen3Config:
         return parse_config(Qwen3Config, values)
 
 
-@dataclass(frozen=True)
-class _Pass:
-    """What every layer of one pass shares."""
-
-    offset: int | mx.array
-    mask: mx.array | str | None
-
-
+@compiled
 def _gated(gate: mx.array, up: mx.array) -> mx.array:
     return gate * mx.sigmoid(gate) * up
 
 
-@cache
-def _gating() -> Callable[[mx.array, mx.array], mx.array]:
-    # On a CPU, compiling needs a C++ compiler and takes seconds.
-    return mx.compile(_gated, shapeless=True) if mx.default_device() == mx.gpu else _gated
+@compiled
+def _gained(normed: mx.array, gain: mx.array, raw: mx.array, is_value: mx.array) -> mx.array:
+    return mx.where(is_value, raw, normed * gain)
 
 
 class SwiGLU(Fusing):
@@ -67,11 +55,11 @@ class SwiGLU(Fusing):
         self.down_proj = nn.Linear(inner, out or width, bias=False)
 
     def fuse(self) -> None:
-        self.gate_up_proj = stack([self.pop("gate_proj"), self.pop("up_proj")])
+        self.gate_up_proj = streamlined(stack([self.pop("gate_proj"), self.pop("up_proj")]))
+        self.down_proj = streamlined(self.down_proj)
 
-    def __call__(self, x: mx.array, residual: mx.array | None = None) -> mx.array:
-        inner = _gating()(*mx.split(self.gate_up_proj(x), 2, axis=-1))
-        return self.down_proj(inner) if residual is None else add_product(residual, self.down_proj, inner)
+    def __call__(self, x: mx.array) -> mx.array:
+        return self.down_proj(_gated(*mx.split(self.gate_up_proj(x), 2, axis=-1)))
 
 
 class _Attention(Fusing):
@@ -87,38 +75,26 @@ class _Attention(Fusing):
         self.k_norm = nn.RMSNorm(head)
 
     def fuse(self) -> None:
-        self.qkv_proj = stack([self.pop("q_proj"), self.pop("k_proj"), self.pop("v_proj")])
-        queries = mx.tile(self.pop("q_norm").weight, (self.config.num_attention_heads, 1, 1))
-        keys = mx.tile(self.pop("k_norm").weight, (self.config.num_key_value_heads, 1, 1))
-        self.qk_gain = mx.concatenate([queries, keys])  # [heads, 1, head width]
-
-    def __call__(
-        self, x: mx.array, shared: _Pass, remember: Remember | None, rows: mx.array | None
-    ) -> mx.array:
-        """The mixed values, before `o_proj`."""
-        config, gain = self.config, self.qk_gain
-        heads = mx.unflatten(self.qkv_proj(x), -1, (-1, config.head_dim))
-        # Queries and keys share one norm and one rotation. Norming the values too saves a copy.
-        both = mx.fast.rms_norm(heads, None, config.rms_norm_eps).swapaxes(1, 2)[:, : len(gain)] * gain
-        if config.rope_theta is not None:
-            both = mx.fast.rope(
-                both,
-                config.head_dim,
-                traditional=False,
-                base=config.rope_theta,
-                scale=1,
-                offset=shared.offset,
-            )
-        queries, keys = mx.split(both, [config.num_attention_heads], axis=1)
-        values = heads.swapaxes(1, 2)[:, len(gain) :]
-        if remember:
-            keys, values = remember(keys, values)
-        if rows is not None:
-            queries = mx.take_along_axis(queries, rows[:, None, :, None], axis=2)
-        mixed = mx.fast.scaled_dot_product_attention(
-            queries, keys, values, scale=config.head_dim**-0.5, mask=shared.mask
+        """One product gives every head: the queries, then each key with its value, as the cache has them."""
+        queries, keys = self.config.num_attention_heads, self.config.num_key_value_heads
+        rows = mx.arange(2 * keys * self.config.head_dim).reshape(2, keys, -1).swapaxes(0, 1)
+        paired = select_rows(stack([self.pop("k_proj"), self.pop("v_proj")]), rows.flatten())
+        self.qkv_proj, self.o_proj = (
+            streamlined(stack([self.pop("q_proj"), paired])),
+            streamlined(self.o_proj),
         )
-        return mixed.swapaxes(1, 2).flatten(2)
+        self.gain = mx.stack([self.pop("q_norm").weight] * queries + [self.pop("k_norm").weight] * 2 * keys)
+        self.is_value = mx.array([[False]] * queries + [[False], [True]] * keys)
+
+    def heads(self, x: mx.array, turns: mx.array) -> mx.array:
+        """[positions, hidden] to [positions x heads, 1, head width], with one norm and one rotation for all."""
+        width, base = self.config.head_dim, self.config.rope_theta
+        raw = self.qkv_proj(x).reshape(len(x), -1, width)
+        normed = mx.fast.rms_norm(raw, None, self.config.rms_norm_eps)
+        heads = _gained(normed, self.gain, raw, self.is_value).reshape(-1, 1, width)
+        return (
+            mx.fast.rope(heads, width, traditional=False, base=base, scale=1, offset=turns) if base else heads
+        )
 
 
 class _Layer(nn.Module):
@@ -129,14 +105,13 @@ class _Layer(nn.Module):
         self.post_attention_layernorm = nn.RMSNorm(config.hidden_size, config.rms_norm_eps)
         self.mlp = SwiGLU(config.hidden_size, config.intermediate_size)
 
-    def __call__(
-        self, x: mx.array, shared: _Pass, remember: Remember | None = None, rows: mx.array | None = None
-    ) -> mx.array:
-        mixed = self.self_attn(self.input_layernorm(x), shared, remember, rows)
-        if rows is not None:
-            x = mx.take_along_axis(x, rows[:, :, None], axis=1)
-        x = add_product(x, self.self_attn.o_proj, mixed)
-        return self.mlp(self.post_attention_layernorm(x), residual=x)
+    def heads(self, x: mx.array, turns: mx.array) -> mx.array:
+        return self.self_attn.heads(self.input_layernorm(x), turns)
+
+    def finish(self, x: mx.array, mixed: mx.array) -> mx.array:
+        """`mixed` is what attention gave, position by position."""
+        x = x + self.self_attn.o_proj(mixed.reshape(len(x), -1))
+        return x + self.mlp(self.post_attention_layernorm(x))
 
 
 class Qwen3(nn.Module):
@@ -156,22 +131,29 @@ class Qwen3(nn.Module):
         config = self.config
         return 2 * len(self.layers) * config.num_key_value_heads * config.head_dim * self.norm.weight.itemsize
 
+    def turns(self, positions: mx.array) -> mx.array:
+        """The position by which each head is rotated: for a value 0, which leaves it as it is."""
+        return mx.where(self.layers[0].self_attn.is_value, 0, positions.reshape(-1, 1, 1)).flatten()
+
     def __call__(self, x: mx.array, cache: KVCache) -> mx.array:
         """Causal: `x` follows what the cache holds. Start with `KVCache(batch)`."""
-        shared = _Pass(*cache.advance(x.shape[1]))
+        (batch, count, hidden), config = x.shape, self.config
+        positions = mx.arange(cache.end, cache.end + count) - mx.array(cache.pads)[:, None]
+        mask = cache.advance(count, x.dtype)
+        x, turns, width = x.reshape(-1, hidden), self.turns(positions), config.head_dim
         for index, layer in enumerate(self.layers):
-            x = layer(x, shared, partial(cache.append, index))
-        return self.norm(x)
-
-    def bidirectional(
-        self, x: mx.array, real: mx.array | None = None, rows: mx.array | None = None
-    ) -> mx.array:
-        """Every position sees every real one. Pad on the right: positions count from 0.
-
-        `real` [batch, positions] is False on padding. `rows` [batch, wanted] lists the positions, all in
-        range, to return; the last layer works on those alone.
-        """
-        shared = _Pass(0, None if real is None else real[:, None, None, :])
-        for layer in self.layers[:-1]:
-            x = layer(x, shared)
-        return self.norm(self.layers[-1](x, shared, rows=rows))
+            heads = layer.heads(x, turns)
+            if count == 1:  # even a view takes the host as long as a small product takes the device
+                heads = heads.reshape(batch, -1, 1, width)
+            else:
+                heads = heads.reshape(batch, count, -1, width).swapaxes(1, 2)
+            queries, new = mx.split(heads, [config.num_attention_heads], axis=1)
+            if isinstance(mask, mx.array):  # as the queries of their key head, they read it only once
+                queries = queries.reshape(batch, config.num_key_value_heads, -1, width)
+            mixed = mx.fast.scaled_dot_product_attention(
+                queries, *cache.append(index, new), scale=width**-0.5, mask=mask
+            )
+            x = layer.finish(x, mixed if count == 1 else mixed.swapaxes(1, 2))
+            if count > 1:
+                mx.async_eval(x)  # else the activations of many layers are held at once
+        return self.norm(x).reshape(batch, count, hidden)

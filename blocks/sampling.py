@@ -1,10 +1,14 @@
 """The one sampler: repetition penalty, temperature, top-k, then top-p on the survivors."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import mlx.core as mx
 
+from .layers import compiled
+
 GREEDY_BELOW = 1e-5
+Numbers = tuple[mx.array, mx.array, mx.array]  # temperature, top-p and penalty
 
 
 @dataclass(frozen=True)
@@ -20,38 +24,51 @@ class Sampler:
     top_p: float = 1.0  # the entry that crosses it is kept
     penalty: float = 1.0
 
-    @property
-    def greedy(self) -> bool:
-        return self.temperature <= GREEDY_BELOW or self.top_k == 1
-
     def draw(self, logits: mx.array, chance: mx.array, seen: mx.array | None = None) -> mx.array:
         """An int32 id for each of the uniform numbers `chance` [...], which alone carry the randomness."""
-        logits = self._penalised(logits, seen)
-        if self.greedy:
-            return mx.argmax(logits, axis=-1).astype(mx.int32)
-        order, weights = self._ranked(logits)
-        reached = mx.cumsum(weights, axis=-1, inclusive=False) <= chance[..., None] * weights.sum(-1, True)
-        rank = (reached & (weights > 0))[..., 1:].sum(-1, keepdims=True)
-        return mx.take_along_axis(order, rank, axis=-1).squeeze(-1).astype(mx.int32)
+        if self.temperature <= GREEDY_BELOW or self.top_k == 1:
+            return mx.argmin(_costs(logits, seen, self._numbers[2]), axis=-1).astype(mx.int32)
+        return _draw(logits, chance, seen, self.top_k, self._numbers)
 
     def distribution(self, logits: mx.array, seen: mx.array | None = None) -> mx.array:
         """The probabilities with which `draw` picks each id, at a temperature above 0."""
-        order, weights = self._ranked(self._penalised(logits, seen))
+        order, weights, _ = _ranked(logits, seen, self.top_k, self._numbers)
         return mx.put_along_axis(mx.zeros_like(weights), order, weights / weights.sum(-1, True), axis=-1)
 
-    def _penalised(self, logits: mx.array, seen: mx.array | None) -> mx.array:
-        logits = logits.astype(mx.float32)
-        if seen is None or self.penalty == 1:
-            return logits
-        return mx.where(seen, mx.where(logits > 0, logits / self.penalty, logits * self.penalty), logits)
+    @cached_property
+    def _numbers(self) -> Numbers:
+        """As arrays, so that a new setting compiles no new kernel."""
+        return mx.array(float(self.temperature)), mx.array(float(self.top_p)), mx.array(float(self.penalty))
 
-    def _ranked(self, logits: mx.array) -> tuple[mx.array, mx.array]:
-        """Ids from the likeliest down, and their weights: 0 for those filtered out."""
-        order = mx.argsort(-logits, axis=-1)
-        ranked = mx.take_along_axis(logits, order, axis=-1) / self.temperature
-        if self.top_k and 0 < self.top_k < ranked.shape[-1]:
-            ranked = mx.where(ranked < ranked[..., self.top_k - 1 : self.top_k], -mx.inf, ranked)
-        weights = mx.softmax(ranked, axis=-1)
-        if self.top_p < 1:
-            weights = weights * (mx.cumsum(weights, axis=-1, inclusive=False) <= self.top_p)
-        return order, weights
+
+@partial(compiled, shapeless=False)
+def _draw(
+    logits: mx.array, chance: mx.array, seen: mx.array | None, top_k: int, numbers: Numbers
+) -> mx.array:
+    order, weights, before = _ranked(logits, seen, top_k, numbers)
+    reached = (before <= chance[..., None] * weights.sum(-1, True)) & (weights > 0)
+    rank = reached.astype(mx.int32)[..., 1:].sum(-1, keepdims=True)
+    return mx.take_along_axis(order, rank, axis=-1).squeeze(-1).astype(mx.int32)
+
+
+def _ranked(logits: mx.array, seen: mx.array | None, top_k: int | None, numbers: Numbers) -> list[mx.array]:
+    """Ids from the likeliest down, their weights (0 if filtered out), and the weight that comes before each."""
+    temperature, top_p, penalty = numbers
+    costs = _costs(logits, seen, penalty)
+    order = mx.argsort(costs, axis=-1)
+    costs = mx.take_along_axis(costs, order, axis=-1)
+    weights = mx.exp((costs[..., :1] - costs) / temperature)
+    if top_k and 0 < top_k < costs.shape[-1]:
+        weights = mx.where(costs > costs[..., top_k - 1 : top_k], 0, weights)
+    before = mx.cumsum(weights, axis=-1, inclusive=False)
+    return [order, mx.where(before <= top_p * weights.sum(-1, True), weights, 0), before]
+
+
+def _costs(logits: mx.array, seen: mx.array | None, penalty: mx.array) -> mx.array:
+    """Minus the penalised logits."""
+    costs = -logits.astype(mx.float32)
+    return (
+        costs
+        if seen is None
+        else mx.where(seen, mx.where(costs < 0, costs / penalty, costs * penalty), costs)
+    )

@@ -25,7 +25,7 @@ class Layer(nn.Module):
         self.linear1 = nn.Linear(width, inner, bias=False)
         self.linear2 = nn.Linear(inner, width, bias=False)
 
-    def __call__(self, x: mx.array, past: mx.array | None, mask: mx.array | str) -> tuple[mx.array, mx.array]:
+    def __call__(self, x: mx.array, past: mx.array | None, mask: mx.array) -> tuple[mx.array, mx.array]:
         parts = self.in_proj(self.norm1(x)).reshape(len(x), 3, self.heads, -1).transpose(1, 2, 0, 3)
         memory = parts[1:] if past is None else mx.concatenate([past, parts[1:]], axis=2)
         queries, keys = self._rotate(parts[:1], memory.shape[2] - len(x)), self._rotate(memory[:1], 0)
@@ -49,18 +49,14 @@ class Stage(nn.Module):
         self.layers = [Layer(config) for _ in range(config["num_layers"])]
 
     def __call__(self, x: mx.array, history: History) -> mx.array:
-        mask = self._mask(len(x), history[0].shape[2] if history else 0)
+        places = mx.arange(len(x) + (history[0].shape[2] if history else 0))
+        distance = places[-len(x) :, None] - places
+        mask = (distance >= 0) & (distance < self.window)
         x = x if self.input_proj is None else self.input_proj(x)
         for index, layer in enumerate(self.layers):
             x, memory = layer(x, history.get(index), mask)
             history[index] = memory[:, :, max(0, memory.shape[2] - self.window + 1) :]
         return x if self.output_proj is None else self.output_proj(x)
-
-    def _mask(self, new: int, past: int) -> mx.array | str:
-        if past + new <= self.window:
-            return "causal"
-        distance = mx.arange(past, past + new)[:, None] - mx.arange(past + new)
-        return (distance >= 0) & (distance < self.window)
 
 
 class Patch(nn.Module):

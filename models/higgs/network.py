@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import mlx.core as mx
 import numpy as np
@@ -9,6 +10,7 @@ from mlx import nn
 
 from ...blocks.architecture import Rows, State, Utterance
 from ...blocks.delay import undelay
+from ...blocks.layers import summed_rows
 from ...blocks.qwen3 import Qwen3, Qwen3Config
 from ...blocks.sampling import Sampler
 from ...codecs.higgs.codec import HiggsCodec
@@ -28,8 +30,7 @@ class Network(nn.Module):
 
     def embed_codes(self, codes: mx.array) -> mx.array:
         """[rows, codebooks] to [rows, hidden]."""
-        vectors = self.multimodal_embedding(codes + mx.arange(0, CODEBOOKS * IDS, IDS))
-        return vectors.astype(mx.float32).sum(axis=1).astype(vectors.dtype)
+        return summed_rows(self.multimodal_embedding, codes, IDS)
 
     def logits(self, hidden: mx.array) -> mx.array:
         return self.multimodal_embedding.as_linear(hidden).reshape(-1, CODEBOOKS, IDS)
@@ -53,6 +54,10 @@ class HiggsArchitecture:
     params: HiggsParams
     draws = CODEBOOKS
 
+    @cached_property
+    def sampler(self) -> Sampler:
+        return Sampler(self.params.temperature, self.params.top_k, self.params.top_p)
+
     def begin(self, line: Line) -> HiggsUtterance:
         params = self.params
         prompt, shared = self.prompter.build(line)
@@ -72,8 +77,7 @@ class HiggsArchitecture:
     def step(
         self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[HiggsUtterance]
     ) -> tuple[mx.array, mx.array, State]:
-        sampler = Sampler(self.params.temperature, self.params.top_k, self.params.top_p)
-        codes = sampler.draw(self.network.logits(hidden), chance)
+        codes = self.sampler.draw(self.network.logits(hidden), chance)
         too_early = np.arange(CODEBOOKS) > np.array([[utterance.launched] for utterance in batch])
         if too_early.any():
             codes = mx.where(mx.array(too_early), BOC, codes)

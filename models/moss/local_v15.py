@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import mlx.core as mx
@@ -10,7 +11,7 @@ from mlx import nn
 from ...blocks.architecture import AudioStream, State, Utterance
 from ...blocks.cache import KVCache
 from ...blocks.checkpoint import parse_config
-from ...blocks.layers import select_rows
+from ...blocks.layers import Fusing, select_rows, streamlined
 from ...core.speech import Codes
 from .network import Network, PrimedStream, Sampling, Step, also_seen, seen_codes
 from .prompt import PAD, Prompt
@@ -25,7 +26,7 @@ class BlockConfig:
     rope_base: float = 1e6
 
 
-class Block(nn.Module):
+class Block(Fusing):
     def __init__(self, config: BlockConfig) -> None:
         super().__init__()
         self.config, width = config, config.n_embd
@@ -33,18 +34,29 @@ class Block(nn.Module):
         self.c_attn, self.c_proj = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.fc_in, self.fc_out = nn.Linear(width, config.n_inner), nn.Linear(config.n_inner, width)
 
-    def __call__(self, x: mx.array, cache: KVCache) -> mx.array:
-        """The next position, [batch, width]."""
-        head, position = self.config.n_embd // self.config.n_head, cache.end
-        cache.advance(1)
-        # One rotation over all heads of all rows; the rotated values are left unused.
-        plain = self.c_attn(self.ln_1(x)).reshape(1, -1, 1, head)
-        turned = mx.fast.rope(
-            plain, head, traditional=True, base=self.config.rope_base, scale=1, offset=position
+    def fuse(self) -> None:
+        for name in ("c_attn", "c_proj", "fc_in", "fc_out"):
+            self[name] = streamlined(self[name])
+
+    def heads(self, x: mx.array, position: int) -> mx.array:
+        """[rows, width] to [rows, heads, 1, head width]: the queries, then each key with its value."""
+        head = self.config.n_embd // self.config.n_head
+        plain = self.c_attn(self.ln_1(x)).reshape(len(x), -1, 1, head)
+        turned = (
+            nn.RoPE(head, traditional=True, base=self.config.rope_base)(plain, position)
+            if position
+            else plain
         )
-        queries, keys, _ = mx.split(turned.reshape(len(x), -1, 1, head), 3, axis=1)
-        keys, values = cache.append(0, keys, plain.reshape(len(x), -1, 1, head)[:, -self.config.n_head :])
-        mixed = mx.fast.scaled_dot_product_attention(queries, keys, values, scale=head**-0.5)
+        (queries, keys, _), values = mx.split(turned, 3, axis=1), plain[:, -self.config.n_head :]
+        return mx.concatenate([queries, mx.stack([keys, values], axis=2).flatten(1, 2)], axis=1)
+
+    def __call__(self, x: mx.array, heads: mx.array, cache: KVCache) -> mx.array:
+        """The next position, [batch, width]."""
+        cache.advance(1, x.dtype)
+        queries, new = mx.split(heads, [self.config.n_head], axis=1)
+        mixed = mx.fast.scaled_dot_product_attention(
+            queries, *cache.append(0, new), scale=new.shape[3] ** -0.5
+        )
         x = x + self.c_proj(mixed.reshape(x.shape))
         return self.ln_f(x + self.fc_out(nn.silu(self.fc_in(self.ln_2(x)))))
 
@@ -83,6 +95,11 @@ class LocalV15Network(Network):
         super().fuse()
         self.books = [select_rows(self.table, slice(k * PAD, (k + 1) * PAD)) for k in range(self.codebooks)]
 
+    @cached_property
+    def code_heads(self) -> list[mx.array]:
+        """A code always enters the block at the same position, so its heads can be looked up."""
+        return [self.local.heads(book(mx.arange(PAD)), k) for k, book in enumerate(self.books[:-1], 1)]
+
     def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> LocalV15Take:
         return LocalV15Take(
             prompt=prompt.rows,
@@ -97,12 +114,12 @@ class LocalV15Network(Network):
         self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[Any], sampling: Sampling
     ) -> Step:
         cache = KVCache()
-        output = self.local(hidden, cache)
+        output = self.local(hidden, self.local.heads(hidden, 0), cache)
         stops = sampling.text.draw(self.stop_head(output), chance[:, 0])
         row = [mx.where(stops, self.ids.audio_end, self.ids.audio_assistant_gen_slot)]
         for k, book in enumerate(self.books):
             if k:
-                output = self.local(self.books[k - 1](row[-1]), cache)
+                output = self.local(self.books[k - 1](row[-1]), self.code_heads[k - 1][row[-1]], cache)
             seen = state[0][:, k, :PAD] if state else None
             row.append(sampling.audio.draw(book.as_linear(output), chance[:, 1 + k], seen))
         rows = mx.stack(row, axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 from mlx import nn
 
 from ...blocks.architecture import AudioStream, Rows, State, Utterance
-from ...blocks.layers import Fusing, stack
+from ...blocks.layers import Fusing, stack, summed_rows
 from ...blocks.qwen3 import Qwen3, Qwen3Config
 from ...blocks.sampling import Sampler
 from ...core.speech import Codes, Samples
@@ -70,23 +70,16 @@ class Network(Fusing):
 
     def fuse(self) -> None:
         self.table = stack(self.pop("tables"))
-        self.table_starts = mx.arange(self.codebooks) * self.TABLE_ROWS
 
     def embed(self, rows: mx.array) -> mx.array:
-        return self.backbone.embed_tokens(rows[:, 0]) + self._embed_codes(rows[:, 1:])
+        return self.backbone.embed_tokens(rows[:, 0]) + summed_rows(self.table, rows[:, 1:], self.TABLE_ROWS)
 
     def embed_prompt(self, rows: Rows) -> mx.array:
         # All text rows hold the same codes, PAD, so their sum is made once.
         distinct, places = np.unique(rows[:, 1:], axis=0, return_inverse=True)
-        sound = self._embed_codes(mx.array(np.minimum(distinct, self.TABLE_ROWS - 1)))
+        sound = summed_rows(self.table, mx.array(np.minimum(distinct, self.TABLE_ROWS - 1)), self.TABLE_ROWS)
         sound = sound * (mx.array(distinct[:, :1]) < self.TABLE_ROWS)
-        return (
-            self.backbone.embed_tokens(mx.array(rows[:, 0]))
-            + sound[mx.array(places.ravel().astype(np.int32))]
-        )
-
-    def _embed_codes(self, codes: mx.array) -> mx.array:
-        return self.table(codes + self.table_starts[: codes.shape[1]]).sum(axis=1)
+        return self.backbone.embed_tokens(mx.array(rows[:, 0])) + sound[mx.array(places.ravel(), mx.int32)]
 
 
 def seen_codes(codes: Codes, sampling: Sampling) -> State:

@@ -37,7 +37,7 @@ class Ids:
     @classmethod
     def read(cls, config: Mapping[str, Any]) -> "Ids":
         found = {field.name: config.get(f"{field.name}_token_id") for field in fields(cls)}
-        if config["model_type"] == "moss_tts_local":
+        if config.get("model_type") == "moss_tts_local":
             found["audio_start"] = found["audio_start"] or 151669
             found["audio_end"] = found["audio_end"] or 151670
             slot = config.get("audio_assistant_slot_token_id") or found["audio_assistant_gen_slot"]

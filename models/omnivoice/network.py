@@ -7,6 +7,7 @@ import mlx.core as mx
 from mlx import nn
 
 from ...blocks.checkpoint import Tensors, load_weights, parse_config, rename
+from ...blocks.layers import summed_rows
 from ...blocks.qwen3 import Qwen3, Qwen3Config
 from ...core.spec import Precision
 
@@ -31,9 +32,7 @@ class Network(nn.Module):
 
     def embed_audio(self, codes: mx.array) -> mx.array:
         """[frames, codebooks] to [frames, hidden]."""
-        offsets = mx.arange(self.audio.num_audio_codebook) * self.audio.audio_vocab_size
-        rows = self.audio_embeddings(codes + offsets)
-        return rows.astype(mx.float32).sum(axis=1).astype(rows.dtype)
+        return summed_rows(self.audio_embeddings, codes, self.audio.audio_vocab_size)
 
     def logits(self, hidden: mx.array) -> mx.array:
         """[frames, hidden] to [frames, codebooks, codes], in float32: bfloat16 logits would often tie."""

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from mlx import nn
 
-from support.tiny_parts import as_mlx, matrix, quantised, write_json, write_tensors
+from support.tiny_parts import as_mlx, matrix, quantised, write_json, write_tensors, write_tokenizer
 from voicebooth.blocks.checkpoint import load_weights, read_config, read_tensors, read_tokenizer, rename
 from voicebooth.core.errors import ModelUnavailable
 
@@ -118,3 +118,12 @@ def test_a_lazy_load_reads_nothing(tmp_path):
     before = mx.get_active_memory()
     small = load_weights(Small(), read_tensors(tmp_path), "8bit", lazy=True)
     assert mx.get_active_memory() - before < 1000 and small().any()
+
+
+def test_a_tokenizer_saved_with_truncation_or_padding_keeps_the_text_as_it_is(tmp_path):
+    write_tokenizer(tmp_path, [])
+    saved = read_tokenizer(tmp_path)
+    saved.enable_truncation(4)
+    saved.enable_padding(length=4)
+    saved.save(str(tmp_path / "tokenizer.json"))
+    assert [len(read_tokenizer(tmp_path).encode(text).ids) for text in ("ab", "abcdef")] == [2, 6]

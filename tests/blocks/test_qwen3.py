@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from support import tiny_parts
-from voicebooth.blocks.cache import SPARE, KVCache
+from voicebooth.blocks.cache import SPARE, KVCache, PrefixStore
 from voicebooth.blocks.checkpoint import load_weights
+from voicebooth.blocks.packed import packed_pass
 from voicebooth.blocks.qwen3 import Qwen3, Qwen3Config
 
 SETTINGS = tiny_parts.qwen3_config(0, num_attention_heads=4, num_key_value_heads=2)
@@ -58,6 +59,30 @@ def test_rows_of_unequal_length_join_grow_and_leave():
     assert_close(last[:, 0], mx.concatenate([net(lines[row], KVCache())[:, -1] for row in rows]))
 
 
+def test_long_lines_in_bfloat16_stay_near_float32():
+    """On CUDA, attention changes kernel with the type, the length and the cache's layout."""
+    x = inputs(390)
+    expected, net = network()(x, KVCache())[0], network(precision="bfloat16")
+    x, long, short = x.astype(mx.bfloat16), KVCache(), KVCache()
+    net(x[:, :383], long), net(x[:, :100], short)
+    found = [(net(x[:, 383:384], long.fork())[0], 383)]
+    alone, both = KVCache.merge([long]), KVCache.merge([long, short])
+    for at in range(383, 390):
+        found.append((net(x[:, at : at + 1], alone)[0], at))
+        found += zip(net(x[0, mx.array([[at], [at - 283]])], both), (at, at - 283), strict=True)
+    assert max(mx.abs(state - expected[at]).mean().item() for state, at in found) < 0.03
+
+
+def test_a_prefix_store_forgets_the_least_recently_used_beyond_its_budget():
+    cache, openings = KVCache(), [np.full((4, 2), number) for number in range(3)]
+    network()(inputs(4), cache)
+    store = PrefixStore(budget=2 * cache.nbytes)
+    for opening in openings:
+        store.add(opening, cache)
+        store.find(openings[0])
+    assert [store.find(opening) is not None for opening in openings] == [True, False, True]
+
+
 def test_a_fork_leaves_its_origin_alone():
     net, x, origin = network(), inputs(8), KVCache()
     net(x[:, :5], origin)
@@ -65,17 +90,28 @@ def test_a_fork_leaves_its_origin_alone():
     assert_close(net(x[:, 5:], origin.fork()), net(x, KVCache())[:, 5:])
 
 
-def test_padding_and_wanted_rows_do_not_change_a_bidirectional_pass():
-    net, long, short = network(), inputs(9), inputs(5, seed=1)
-    batch = mx.concatenate([long, mx.pad(short, [(0, 0), (0, 4), (0, 0)], constant_values=3)])
-    both = net.bidirectional(batch, mx.arange(9) < mx.array([[9], [5]]), mx.array([[7, 8], [0, 4]]))
-    assert_close(both[0], net.bidirectional(long)[0, 7:])
-    assert_close(both[1], net.bidirectional(short)[0, ::4])
+def test_a_kept_prompt_holds_no_more_memory_than_it_counts():
+    net, x, cache = network(), inputs(300), KVCache()
+    mx.eval(x)
+    mx.synchronize()
+    before = mx.get_active_memory()
+    mx.eval(net(x, cache), cache.arrays)
+    mx.synchronize()
+    assert mx.get_active_memory() - before < 1.1 * cache.nbytes
+
+
+@pytest.mark.parametrize("masked", [0, 100])
+def test_neighbours_and_wanted_rows_do_not_change_a_packed_pass(monkeypatch, masked):
+    monkeypatch.setattr("voicebooth.blocks.packed.MASKED_POSITIONS", masked)
+    net, long, short = network(), inputs(9)[0], inputs(5, seed=1)[0]
+    both = packed_pass(net, [long, short], [2, 5])
+    assert_close(both[0], packed_pass(net, [long], [9])[0][7:])
+    assert_close(both[1], packed_pass(net, [short], [5])[0])
 
 
 def test_without_rope_order_does_not_matter():
-    net, x = network(replace(CONFIG, rope_theta=None)), inputs(6)
-    assert_close(net.bidirectional(x[:, ::-1])[:, ::-1], net.bidirectional(x))
+    net, x = network(replace(CONFIG, rope_theta=None)), inputs(6)[0]
+    assert_close(packed_pass(net, [x[::-1]], [6])[0][::-1], packed_pass(net, [x], [6])[0])
 
 
 @pytest.mark.parametrize(
