@@ -136,8 +136,7 @@ def _examine(settings: Settings, holding: "Holding") -> Result:
     if sys.stderr.isatty():
         print(f"Listening to {holding.name}...", file=sys.stderr)
     try:
-        with tempfile.TemporaryDirectory(prefix="voicebooth-") as scratch:
-            spoken = _apart(speak, settings, model, scratch)
+        spoken = _apart(speak, settings, model)
     except VoiceboothError as error:
         return Result(model, "failed", _publishable(str(error)))
     figures = spoken.metrics.model_dump(include=set(Result.__annotations__)) | {"heard": spoken.heard}
@@ -151,10 +150,18 @@ def _examine(settings: Settings, holding: "Holding") -> Result:
 def _apart(work: Callable[..., T], *arguments: object) -> T:
     """In a new process: a GPU fault aborts it, and each model's memory is measured from nothing."""
     try:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        with (
+            tempfile.TemporaryDirectory(prefix="voicebooth-") as scratch,
+            ProcessPoolExecutor(1, get_context("spawn"), _keep_files_in, (scratch,)) as process,
+        ):
             return process.submit(work, *arguments).result()
     except BrokenExecutor:
         raise VoiceboothError(CRASHED) from None
+
+
+def _keep_files_in(scratch: str) -> None:
+    """A process that crashes cannot tidy up."""
+    tempfile.tempdir = scratch
 
 
 def _nearest_existing(folder: Path) -> Path:

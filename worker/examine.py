@@ -1,6 +1,5 @@
 """What `voicebooth doctor` runs, each in a process of its own, where a crash ends nothing else."""
 
-import tempfile
 from dataclasses import dataclass
 
 from ..core.access import COMMAND_PERSON
@@ -33,11 +32,10 @@ def device() -> str:
     return f"{mx.__version__} on the {kind} ({mx.device_info().get('device_name', 'unnamed')})"  # pyright: ignore[reportAttributeAccessIssue]
 
 
-def speak(settings: Settings, model: str, scratch: str) -> Spoken:
+def speak(settings: Settings, model: str) -> Spoken:
     """One take, never retried. A model that clones gets the sample voice, so its encoder is proved too."""
     from .local import LocalStudio
 
-    tempfile.tempdir = scratch  # the caller removes it, even after a crash
     try:
         local = LocalStudio(open_catalog(settings))
         studio = local.studio
