@@ -15,6 +15,8 @@ from .widgets import QUICK, widget
 
 STATIC = Path(__file__).with_name("static")
 UPLOAD_SECONDS = 24 * 3600
+# Gradio rewrites the selectors of a sheet that it is handed, and loses those for its own frame.
+HEAD = '<link rel="stylesheet" href="/studio/page.css"><script type="module" src="/studio/page.js"></script>'
 THEME = gr.themes.Base(  # pyright: ignore[reportPrivateImportUsage]
     primary_hue="indigo",
     neutral_hue="slate",
@@ -57,8 +59,7 @@ def mount_page(app: FastAPI, studio: Studio) -> None:
         build_page(studio),
         "/",
         theme=THEME,
-        css_paths=STATIC / "page.css",
-        head='<script type="module" src="/studio/page.js"></script>',
+        head=HEAD,
         favicon_path=str(STATIC / "icon.svg"),
         max_file_size=MAX_BYTES,
         footer_links=[],

@@ -10,7 +10,7 @@ customElements.define("vb-header", class extends Widget {
   misses = 0;
 
   start() {
-    const title = el("", el("h1", "voicebooth"), el("p.quiet", "Clone a voice, make a dialogue, speak 646 languages."));
+    const title = el("", el("h1", "voicebooth"), el("p.quiet", "Cloned voices, dialogues, 646 languages"));
     this.show(el(".stack", el("header", el("img", { src: "/studio/icon.svg", alt: "" }), title), this.alerts));
   }
 

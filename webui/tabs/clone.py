@@ -32,7 +32,7 @@ EMPTY = "Choose a voice, type a text and press Generate. You will hear it here w
 
 def build(studio: Studio, page: gr.Blocks, tab: gr.Tab) -> Form:
     labels = {
-        spec.id: spec.name if spec.max_references else f"{spec.name} (ready-made voices, does not clone)"
+        spec.id: spec.name if spec.max_references else f"{spec.name} (does not clone)"
         for spec in studio.catalog
         if spec.max_speakers == 1 and spec.id != LANGUAGES_MODEL
     }
