@@ -139,7 +139,8 @@ def _examine(settings: Settings, holding: "Holding") -> Result:
         spoken = _apart(speak, settings, model)
     except VoiceboothError as error:
         return Result(model, "failed", _publishable(str(error)))
-    figures = spoken.metrics.model_dump(include=set(Result.__annotations__)) | {"heard": spoken.heard}
+    figures = spoken.metrics.model_dump(include=set(Result.__annotations__))
+    figures["heard"] = spoken.heard
     if (rate := spoken.metrics.word_error_rate) is None:
         return Result(model, "failed", _publishable(" ".join(spoken.remarks)), **figures)
     if rate > MOST_WORD_ERRORS:
