@@ -49,7 +49,7 @@ def test_real_speech_beats_a_tiny_model_side_by_side(visit, server, tmp_path):
     panel = finished(anna)
     names = ["Piper (en_US-ljspeech-medium)", f"Piper ({SECOND_VOICE})", "OmniVoice (num_step=4"]
     scores = [panel.get_by_role("region", name=name).locator("dd").first.inner_text() for name in names]
-    first, second, noise = (float(score.split()[0]) for score in scores)
+    first, second, noise = (float(score.partition(" %")[0]) for score in scores)
     assert max(first, second) < 50 < noise
     expect(panel.get_by_role("group", name=names[2]).locator("mark, del").first).to_be_visible()
     pictures = [image.get_attribute("src") for image in panel.get_by_alt_text("Spectrogram").all()]
