@@ -47,9 +47,11 @@ class Engine:
             self._stay_until = time.monotonic() + min(STAY_FACTOR * load_s, LONGEST_STAY_S)
 
     def _next(self, candidates: list[Candidate]) -> Candidate | None:
-        """The fairest, except that only a new job cuts a model's stay short."""
-        if time.monotonic() < self._stay_until:
-            candidates = [c for c in candidates if c.fresh or self._models.is_cheap(c.model)] or candidates
+        """The fairest, except that only a new job cuts short the stay of a model that has work."""
+        is_cheap, catalog = self._models.is_cheap, self._studio.catalog
+        staying = time.monotonic() < self._stay_until
+        if staying and any(is_cheap(c.model) and catalog[c.model[0]].weights for c in candidates):
+            candidates = [c for c in candidates if c.fresh or is_cheap(c.model)]
         return next(iter(candidates), None)
 
     def _admit(self, first: Candidate, taken: int) -> Candidate | None:
@@ -72,6 +74,7 @@ class Engine:
         self._beat()
         self.supplies.tend()
         for job in self._studio.schedule.complete():
+            self._beat()
             try:
                 assemble(self._studio, job)
             except Exception as error:

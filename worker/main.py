@@ -4,6 +4,7 @@ import logging
 import sqlite3
 import time
 from contextlib import suppress
+from importlib import import_module
 
 from filelock import FileLock, Timeout
 
@@ -26,6 +27,9 @@ def run_worker(studio: Studio) -> None:
         lock.acquire()
     except Timeout:
         raise Refused(f"A worker is already running on {studio.settings.data_dir}.") from None
+    import_module(
+        "pyloudnorm"
+    )  # it takes seconds, for which the first job to end would hold up all the others
     heartbeat = Heartbeat(studio.settings)
     _take_back(studio, heartbeat, crashed=True)
     studio.voices.delete_unused()

@@ -66,6 +66,7 @@ class Turn:
             job, passage = claimed
             self._claimed = None
             self._taken += 1
+            self._beat()
             try:
                 self._studio.database.keep_reserve()
                 self._studio.jobs.make_folder(job.id)
@@ -91,6 +92,7 @@ class Turn:
         self._resident = resident = self._models.load(self._spec, params, job.precision)
         self.load_s = time.perf_counter() - started
         schedule.add_load_time(job.id, self.load_s)
+        self._beat()
         self._enroller = Enroller(
             self._studio, resident, params, lambda audio: self._models.transcribe(audio, None, self._beat)
         )

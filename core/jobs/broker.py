@@ -37,7 +37,13 @@ class Broker:
         self.kind = "redis" if settings.redis_url else "sqlite"
         self._reachable = True
         self._huey = _open_huey(settings)
-        self._work_one_turn = self._huey.task(name="work_one_turn")(work)
+
+        # Huey names a task after its function's module, which must be the same in both processes.
+        @self._huey.task()
+        def work_one_turn() -> None:
+            work()
+
+        self._work_one_turn = work_one_turn
 
     def ring(self) -> None:
         try:

@@ -93,6 +93,15 @@ def test_two_narrations_do_not_swap_models_at_every_turn(booth, long_stays):
     assert models_used(booth) == ["higgs", "omnivoice", "higgs"]
 
 
+def test_a_model_with_no_work_left_keeps_nobody_waiting(booth, long_stays):
+    narration, small = booth.submit("ann", "omnivoice", 30), booth.submit("bob", passages=30)
+    booth.work_until(lambda: small in order(booth))
+    booth.finish(booth.submit("cy", "higgs"))
+    before = len(booth.claims)
+    booth.work_until(lambda: len(booth.claims) > before)
+    assert order(booth)[before] == narration
+
+
 def test_new_jobs_that_keep_switching_models_starve_no_narration(booth, long_stays, monkeypatch):
     monkeypatch.setattr(engine, "LONGEST_STAY_S", 1)
     narration = booth.submit("ann", "omnivoice", 100)
