@@ -167,7 +167,7 @@ def _inventory_for(model: str, checkpoint: str | None, codec: str | None, settin
 
 
 def _row(holding: "Holding") -> tuple[str, ...]:
-    state = "installed" if holding.installed else "incomplete" if holding.removable else "not installed"
+    state = "installed" if holding.installed else "partly here" if holding.removable else "not installed"
     download, disk, memory = (
         size_text(size) if size else "-"
         for size in (holding.download_bytes, holding.disk_bytes, holding.memory_bytes)

@@ -40,7 +40,9 @@ def speak(settings: Settings, model: str) -> Spoken:
         local = LocalStudio(open_catalog(settings))
         studio = local.studio
         voice = SAMPLE_ID if studio.catalog[model].max_references else None
-        request = JobRequest(model=model, text=TEXT, voice=voice, language="English", seed=1, retries=0)
+        request = JobRequest(
+            model=model, text=TEXT, voice=voice, script=False, language="English", seed=1, retries=0
+        )
         job = local.add(studio.plan(COMMAND_PERSON, request))
         for _ in local.steps([job]):
             pass

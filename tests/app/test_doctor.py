@@ -53,7 +53,7 @@ def test_sound_speech_passes_and_noise_does_not(run, checkpoints, monkeypatch):
     monkeypatch.setattr(examine, "TEXT", "Good morning to you.")
     sound = run("piper", "--asr=base")
     assert sound.exit_code == 0 and "piper ok float32 0%" in " ".join(sound.output.split())
-    noise = run("omnivoice", "--asr=base", f"--checkpoint=omnivoice={checkpoints['omnivoice']}")
+    noise = run("moss-ttsd", "--asr=base", f"--checkpoint=moss-ttsd={checkpoints['moss-ttsd']}")
     assert noise.exit_code == 1 and "unintelligible" in noise.output and "Whisper heard" in noise.output
 
 

@@ -95,6 +95,17 @@ def test_a_saved_voice_is_cloned(client, server, voice):
     assert answer.content and record(server, answer)["roles"][0]["voices"] == ["sample"]
 
 
+@pytest.mark.parametrize(
+    ("text", "speakers"), [("Hello.", [""]), ("Anna: Hi.\nBen: Hello.", ["Anna", "Ben"])]
+)
+def test_a_dialogue_model_takes_prose_or_a_script(client, server, text, speakers):
+    short = {"params": {"max_new_tokens": 24}}
+    answer = client.audio.speech.create(
+        model="moss-ttsd", input=text, voice="default", response_format="pcm", extra_body=short
+    )
+    assert [it["name"] for it in server.job(answer.response.headers["x-job-id"])["speakers"]] == speakers
+
+
 @pytest.mark.parametrize(("model", "params"), [("piper", {}), ("omnivoice", {"num_step": 1})])
 def test_speed_changes_the_length(client, model, params):
     request = SHORT | {"model": model, "response_format": "pcm", "extra_body": {"params": params, "seed": 1}}

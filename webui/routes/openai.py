@@ -25,6 +25,7 @@ from ...core.jobs.request import JobRequest, Name, parse_form
 from ...core.machine import size_text
 from ...core.spec import ModelSpec
 from ...core.studio import Studio
+from ...core.text.script import parse_script
 from .common import Asker, TheStudio, failure, openai_error
 
 router = APIRouter(prefix="/v1", tags=["OpenAI-compatible"])
@@ -150,8 +151,17 @@ def _job_request(catalog: Catalog, speech: SpeechRequest) -> JobRequest:
     voice = speech.voice.id if isinstance(speech.voice, VoiceId) else speech.voice
     fields = speech.model_dump(include={"model", "language", "seed"})
     fields |= {"text": speech.input, "voice": None if voice == DEFAULT_VOICE else voice, "params": params}
+    fields["script"] = spec.max_speakers > 1 and _has_turns(speech.input)
     # What has been sent cannot be taken back for a better take.
     return parse_form(JobRequest, fields | ({"check": False, "retries": 0} if speech.stream_format else {}))
+
+
+def _has_turns(text: str) -> bool:
+    """Most tools send plain prose, which a dialogue model then reads as one speaker."""
+    try:
+        return bool(parse_script(text).speakers)
+    except Refused:
+        return False
 
 
 async def _polled(steps: Iterator[bytes | None], request: Request) -> AsyncIterator[bytes]:
