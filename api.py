@@ -45,7 +45,7 @@ class Reference:
 class Options(TypedDict, total=False):
     """What `say`, `stream` and `batch` take besides the text."""
 
-    voice: str | Reference | Sequence[str | Reference] | None
+    voice: str | Reference | Sequence[str | Reference | None] | None
     language: str | None
     seed: int | None
     params: Mapping[str, object]
@@ -157,7 +157,9 @@ class Speaker:
         raw, given = values.pop("raw", False), values.pop("voice", None) or ()
         request = parse_form(JobRequest, values)
         self._spec.parse_params(request.params)  # before any recording is read
-        voices = [self._voice(it, raw) for it in ([given] if isinstance(given, str | Reference) else given)]
+        voices = [
+            it and self._voice(it, raw) for it in ([given] if isinstance(given, str | Reference) else given)
+        ]
         cast = {name: voice and self._voice(voice, raw) for name, voice in request.cast.items()}
         request = request.model_copy(update={"voice": voices, "cast": cast})
         return self._local.studio.plan(COMMAND_PERSON, request, raw)

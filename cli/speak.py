@@ -17,6 +17,7 @@ from .options import check_writable, pairs, parameters, print_json, source_of
 if TYPE_CHECKING:
     from ..api import Reference, Speech
 
+NO_VOICE = "-"  # holds the place of a speaker with no voice
 PLAYERS = ("afplay", "pw-play", "paplay", "aplay")
 Out = Annotated[
     list[Path] | None,
@@ -63,10 +64,11 @@ def say(
         raise Refused(f"{spec.name} has no codec, so there are no codes to save.")
     _check_outputs(out, save_codes, elsewhere=play)
     player = _find_player() if play else None
+    named = [None if name == NO_VOICE else name for name in voice or ()]
     with progress_bar() as show:
         speech = Speaker(model, settings, show).say(
             _read_text(text, text_file),
-            voice=[*(voice or ()), *_references(ref_audio or [], ref_codes or [], ref_text or [])],
+            voice=[*named, *_references(ref_audio or [], ref_codes or [], ref_text or [])],
             language=language,
             seed=seed,
             params=parameters(set_),
@@ -146,7 +148,7 @@ def _read_text(text: str | None, file: Path | None) -> str:
     return decode_text(sys.stdin.buffer.read(MAX_BYTES + 1))
 
 
-def _references(recordings: list[Path], codes: list[Path], texts: list[str]) -> list["Reference"]:
+def _references(recordings: list[Path], codes: list[Path], texts: list[str]) -> list["Reference | None"]:
     from ..api import Reference
 
     count = len(recordings) + len(codes)
@@ -156,10 +158,11 @@ def _references(recordings: list[Path], codes: list[Path], texts: list[str]) -> 
             "Give one for each, in order; an empty one means that the words are unknown."
         )
     words = iter(texts)
-    return [
+    references = [
         *(Reference(audio=file, text=next(words, None)) for file in recordings),
         *(Reference(codes=file, text=next(words, None)) for file in codes),
     ]
+    return [None if str(it.audio or it.codes) == NO_VOICE else it for it in references]
 
 
 def _check_outputs(out: list[Path] | None, codes: Path | None, elsewhere: bool) -> None:

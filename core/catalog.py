@@ -56,7 +56,7 @@ class Catalog:
 
     def listener(self) -> Place:
         name = self.settings.asr
-        if name and Path(name).expanduser().is_dir():
+        if name and (Path(name).expanduser() / "config.json").is_file():
             return Path(name).expanduser().resolve()
         return self.listener_source(name)
 

@@ -23,11 +23,11 @@ def wanted_voices(request: JobRequest, script: Script) -> list[str | None]:
         raise Refused(
             f"The script has no speaker '{min(strangers)}'. Its speakers are: {', '.join(script.speakers)}."
         )
-    if len(request.voices) > max(script.slots.values()):
+    if len(request.slots) > max(script.slots.values()):
         raise Refused(
-            f"There are {len(request.voices)} voices for {len(script.speakers)} speakers. Give one for each."
+            f"There are {len(request.slots)} voices for {len(script.speakers)} speakers. Give one for each."
         )
-    by_slot = dict(enumerate(request.voices, 1))
+    by_slot = {slot: voices[0] for slot, voices in enumerate(request.slots, 1) if voices}
     return [cast.get(name.casefold()) or by_slot.get(script.slots[name]) for name in script.speakers]
 
 

@@ -126,13 +126,13 @@ def _cut(
     reader = text_plan.Reader(spec, code, request.respellings, catalog.known_tags)
     is_dialogue = spec.max_speakers > 1
     if raw:
-        wanted = [[voice] for voice in request.voices] if is_dialogue and request.voices else [request.voices]
+        wanted = request.slots if is_dialogue and request.voices else [request.voices]
         whole = text_plan.Passage(request.text, request.text, 0, tuple(range(len(wanted))))
         return text_plan.Plan((whole,), (), 0, code), [""] * len(wanted), wanted
     if not (request.script or request.cast or (request.script is None and is_dialogue)):
         plan = text_plan.plan_narration(request.text, reader)
         slots = 1 + max(slot for passage in plan.passages for slot in passage.speakers)
-        wanted = [request.voices[slot : slot + 1] for slot in range(slots)] if slots > 1 else [request.voices]
+        wanted = [*request.slots, *[[]] * slots][:slots] if slots > 1 else [request.voices]
         return plan, [""] * slots, wanted
     script = parse_script(request.text)
     check_speakers(script, spec)

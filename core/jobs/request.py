@@ -44,10 +44,10 @@ class ModelChoice(Form):
 
 class JobRequest(ModelChoice):
     text: str
-    voice: Name | list[Name] | None = Field(
+    voice: Name | list[Name | None] | None = Field(
         default=None,
         description="A saved voice's name or id, or a ready-made voice. Several are references for one "
-        "speaker or, in a dialogue, the voices of speakers 1, 2 and so on.",
+        "speaker or, in a dialogue, the voices of speakers 1, 2 and so on, with null for one who has none.",
     )
     language: Name | None = None
     seed: int | None = Field(default=None, ge=0, le=MAX_SEED)
@@ -60,9 +60,14 @@ class JobRequest(ModelChoice):
     retries: int = Field(default=2, ge=0, le=2, description="New seeds to try for a faulty passage")
 
     @property
-    def voices(self) -> list[str]:
+    def slots(self) -> list[list[str]]:
+        """The voices by position, where a gap is an empty list."""
         names = [self.voice] if isinstance(self.voice, str) else self.voice or []
-        return [name for name in names if name]
+        return [[name] if name else [] for name in names]
+
+    @property
+    def voices(self) -> list[str]:
+        return [name for slot in self.slots for name in slot]
 
 
 F = TypeVar("F", bound=BaseModel)

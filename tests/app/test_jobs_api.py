@@ -138,6 +138,12 @@ def test_an_uploaded_voice_is_encoded_once_and_its_codes_go_with_it(server):
     assert soundfile.info(io.BytesIO(server.api.get(f"/api/jobs/{job}/audio").content)).frames > 0
 
 
+def test_a_gap_among_the_voices_keeps_its_speaker(server):
+    job = server.submit(model="higgs", text="Anna: Hi.\nBen: Hello.", script=True, voice=[None, "sample"])
+    speakers = server.api.post(f"/api/jobs/{job}/cancel").json()["speakers"]
+    assert [(it["name"], it["voices"]) for it in speakers] == [("Anna", []), ("Ben", ["sample"])]
+
+
 def test_a_scene_keeps_its_speakers_when_its_words_are_edited(server):
     script = "Anna: Good morning.\nBen: Is it?"
     job = server.submit(model="moss-ttsd", text=script, params={"max_new_tokens": 25}, **QUICK)
