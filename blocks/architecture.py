@@ -53,10 +53,7 @@ U = TypeVar("U", bound=Utterance)
 class Architecture(Protocol[U]):
     """Made for one call of `speak`, so it may hold that call's settings."""
 
-    @property
-    def draws(self) -> int:
-        """How many random numbers a line needs at each step."""
-        ...
+    draws: int  # how many random numbers a line needs at each step
 
     def begin(self, line: Line) -> U:
         """Raising `Refused` rejects this line alone."""

@@ -1,11 +1,14 @@
 """Keys and values of the positions that a causal network has already seen."""
 
 from collections.abc import Sequence
+from hashlib import blake2b
+from typing import Generic, TypeVar
 
 import mlx.core as mx
 import numpy as np
 
 SPARE = 64  # a running batch grows by this many positions at a time
+Kept = TypeVar("Kept", "KVCache", np.ndarray)
 
 
 def additive(allowed: mx.array, dtype: mx.Dtype) -> mx.array:
@@ -20,10 +23,10 @@ class KVCache:
     that one operation stores both. With no `spare`, arrays are never written to, so a `fork` can share them.
     """
 
-    def __init__(self, rows: int = 1, spare: int = 0) -> None:
+    def __init__(self, spare: int = 0) -> None:
         self.spare = spare
         self.end = 0  # positions filled, padding included
-        self.pads = [0] * rows
+        self.pads = [0]
         self.arrays: list[mx.array] = []
 
     @property
@@ -61,7 +64,7 @@ class KVCache:
         fork.end, fork.pads, fork.arrays = self.end, list(self.pads), list(self.arrays)
         return fork
 
-    def keep(self, rows: Sequence[int]) -> None:
+    def keep(self, rows: list[int]) -> None:
         """Drop the other rows, and the padding that only they needed."""
         unused, index = min(self.pads[row] for row in rows), mx.array(rows)
         self.pads, self.end = [self.pads[row] - unused for row in rows], self.end - unused
@@ -92,24 +95,24 @@ class KVCache:
         return room if room % 128 else room + step
 
 
-class PrefixStore:
-    """The caches of recently used prompt openings, within a budget of bytes.
+class Recent(Generic[Kept]):
+    """What was made from recently seen arrays, within a budget of bytes. Nothing in it may be changed."""
 
-    The key is the opening's whole rows, codes included: token ids alone look the same for every voice.
-    """
-
-    def __init__(self, budget: int = 512 << 20) -> None:
+    def __init__(self, budget: int) -> None:
         self.budget = budget
-        self._caches: dict[tuple[tuple[int, ...], bytes], KVCache] = {}  # least recently used first
+        self._kept: dict[tuple[tuple[int, ...], bytes], Kept] = {}  # least recently used first
 
-    def find(self, opening: np.ndarray) -> KVCache | None:
-        cache = self._caches.pop((opening.shape, opening.tobytes()), None)
-        if cache:
-            self.add(opening, cache)
-        return cache
+    def find(self, source: np.ndarray) -> Kept | None:
+        if (made := self._kept.pop(_key(source), None)) is not None:
+            self.add(source, made)
+        return made
 
-    def add(self, opening: np.ndarray, cache: KVCache) -> None:
-        if cache.nbytes <= self.budget:
-            self._caches[opening.shape, opening.tobytes()] = cache.fork()
-        while sum(kept.nbytes for kept in self._caches.values()) > self.budget:
-            del self._caches[next(iter(self._caches))]
+    def add(self, source: np.ndarray, made: Kept) -> None:
+        if made.nbytes <= self.budget:
+            self._kept[_key(source)] = made
+        while sum(kept.nbytes for kept in self._kept.values()) > self.budget:
+            del self._kept[next(iter(self._kept))]
+
+
+def _key(source: np.ndarray) -> tuple[tuple[int, ...], bytes]:
+    return source.shape, blake2b(source.tobytes()).digest()

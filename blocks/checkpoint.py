@@ -33,6 +33,11 @@ SUBFOLDER = "mlx-int8"  # where some conversions keep their files
 ADVICE = "Download the checkpoint again, or name another one."
 
 
+class Damaged(ModelUnavailable):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} {ADVICE}")
+
+
 def float_type(precision: Precision) -> mx.Dtype:
     """The type of activations, caches and every weight that is not quantised."""
     return mx.float32 if precision == "float32" else mx.bfloat16
@@ -49,8 +54,8 @@ def parse_config(kind: type[T], values: object) -> T:
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"])) or kind.__name__
-        raise ModelUnavailable(
-            f"The checkpoint's config.json does not suit this model ({key}: {first['msg']}). {ADVICE}"
+        raise Damaged(
+            f"The checkpoint's config.json does not suit this model ({key}: {first['msg']})."
         ) from None
 
 
@@ -65,16 +70,14 @@ def read_tensors(folder: Path) -> Tensors:
     """Every tensor of every safetensors file in the folder. Only the headers are read now."""
     files = _weight_files(folder) or _weight_files(folder / SUBFOLDER)
     if not files:
-        raise ModelUnavailable(f"There is no .safetensors file in {folder}. {ADVICE}")
+        raise Damaged(f"There is no .safetensors file in {folder}.")
     tensors: Tensors = {}
     for path in files:
         # Shard names are trusted over the index, which conversions often copy unchanged.
         if shard := re.fullmatch(r"(.*)-\d+(-of-(\d+)\.safetensors)", path.name):
             found = sum(file.match(f"{shard[1]}-*{shard[2]}") for file in files)
             if found < int(shard[3]):
-                raise ModelUnavailable(
-                    f"{folder} has only {found} of its {int(shard[3])} weight files. {ADVICE}"
-                )
+                raise Damaged(f"{folder} has only {found} of its {int(shard[3])} weight files.")
         tensors.update(_read(path, lambda file: cast(Tensors, mx.load(str(file)))))
     return tensors
 
@@ -157,7 +160,7 @@ def _check(wanted: Tensors, found: Tensors) -> None:
     for fault, names in faults.items():
         if names:
             more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-            raise ModelUnavailable(f"The checkpoint {fault}: {', '.join(names[:3])}{more}. {ADVICE}")
+            raise Damaged(f"The checkpoint {fault}: {', '.join(names[:3])}{more}.")
 
 
 def _parameters(module: nn.Module) -> Tensors:
@@ -173,7 +176,7 @@ def _find(folder: Path, name: str) -> Path:
     for path in (folder / name, folder / SUBFOLDER / name):
         if path.is_file():
             return path
-    raise ModelUnavailable(f"The file {name} is missing from {folder}. {ADVICE}")
+    raise Damaged(f"The file {name} is missing from {folder}.")
 
 
 def _read(path: Path, parse: Callable[[Path], T]) -> T:
@@ -181,4 +184,4 @@ def _read(path: Path, parse: Callable[[Path], T]) -> T:
         return parse(path)
     except Exception as error:  # tokenizers raises nothing narrower
         cause = "cannot be opened" if isinstance(error, OSError) else "is incomplete or damaged"
-        raise ModelUnavailable(f"The file {path} {cause}. {ADVICE}") from error
+        raise Damaged(f"The file {path} {cause}.") from error

@@ -11,25 +11,27 @@ import psutil
 from ..core.errors import Refused
 from ..core.speech import Chunk, Codes, Ending, Event, Feed, Progress, Rejected
 from .architecture import Architecture, State, Utterance
-from .cache import KVCache, PrefixStore
+from .cache import KVCache, Recent
 from .qwen3 import Qwen3
 
 PREFILL_PIECE = 512  # positions; bounds both memory and the wait for a cancel
 JOIN_AT_ONCE = 4  # lines a step, so that a long queue does not hold up the first sound
 CACHE_SHARE = 0.5  # of free memory; the codec and the activations need the rest
+PREFIX_BYTES = 512 << 20  # about ten voices
 LONGEST_CHUNK = 5  # times `later_chunk`
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Decoder:
     """Keep one with each loaded model: it remembers the prompts of recent voices."""
 
     backbone: Qwen3
     context: int  # positions, prompt included
     max_batch: int
-    first_chunk: int  # frames of a line's first push to its stream, counting those that it holds back
-    later_chunk: int  # what pushes grow to for a line alone; in a batch they grow further
-    prefixes: PrefixStore = field(default_factory=PrefixStore)
+    first_chunk: int = 1  # frames of a line's first push to its stream, counting those that it holds back
+    later_chunk: int = 1  # what pushes grow to for a line alone; in a batch they grow further
+    # By the whole rows of a prompt's opening: token ids alone look the same for every voice.
+    prefixes: Recent[KVCache] = field(default_factory=lambda: Recent(PREFIX_BYTES))
 
     def speak(self, feed: Feed, architecture: Architecture[Any]) -> Generator[Event, None, None]:
         """`SpeechModel.speak`. `Ending.codes` joins all that the line's `Utterance.read` gave."""
@@ -141,18 +143,17 @@ class _Batch:
         """The prompt is always cut at the same places, so a cached prefix changes not even the rounding."""
         prompt, prefixes, hidden = row.utterance.prompt, self.decoder.prefixes, mx.zeros(0)
         shared = min(row.utterance.shared, len(prompt) - 1)
-        cache = prefixes.find(prompt[:shared]) or KVCache()
+        cache = (prefixes.find(prompt[:shared]) or KVCache()).fork()
         while cache.end < len(prompt):
             if self.feed.is_dropped(row.id):
                 return None
             end = min(cache.end + PREFILL_PIECE, shared if cache.end < shared else len(prompt))
-            hidden = self.decoder.backbone(
-                self.architecture.embed_prompt(prompt[cache.end : end])[None], cache
-            )
+            piece = self.architecture.embed_prompt(prompt[cache.end : end])
+            hidden = self.decoder.backbone(piece[None], cache)
             if end < len(prompt):
                 mx.eval(cache.arrays)
                 if end == shared:
-                    prefixes.add(prompt[:shared], cache)
+                    prefixes.add(prompt[:shared], cache.fork())
                 yield Progress(row.id, 0)
         mx.async_eval(hidden)
         return _Part([row], cache, hidden[:, -1], row.utterance.state)
@@ -164,9 +165,8 @@ class _Batch:
         if joined := len(parts) > 1 or not self.rows:
             self.rows = [row for part in parts for row in part.rows]
             self.cache = KVCache.merge([part.cache for part in parts])
-            self.state = tuple(
-                map(mx.concatenate, map(list, zip(*(part.state for part in parts), strict=True)))
-            )
+            states = zip(*(part.state for part in parts), strict=True)
+            self.state = tuple(mx.concatenate(list(arrays)) for arrays in states)
         hidden = mx.concatenate([part.hidden for part in parts])
         parts.clear()  # so that the old caches are freed layer by layer as they are merged
         chance = np.stack([row.random.random(self.architecture.draws, np.float32) for row in self.rows])

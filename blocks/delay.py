@@ -1,9 +1,23 @@
-"""The delay pattern: codebook k of a frame stands k rows after its codebook 0."""
+"""Checking codes, and the delay pattern: codebook k of a frame stands k rows after its codebook 0."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.errors import Refused
 from ..core.speech import Codes
+
+ENTRIES = 1024  # in a codebook of any of the codecs
+
+
+def check_codes(codes: Codes, fewest: int, most: int) -> None:
+    """MLX does not check look-ups, so a stray code would silently turn into noise."""
+    shaped = codes.ndim == 2 and fewest <= codes.shape[1] <= most and codes.dtype.kind in "iu"
+    if not shaped or np.any((codes < 0) | (codes >= ENTRIES)):
+        count = most if fewest == most else f"between {fewest} and {most}"
+        raise Refused(
+            f"The codes must be whole numbers from 0 to {ENTRIES - 1}, {count} to a frame. "
+            "Encode the recording again for this model."
+        )
 
 
 def delay(codes: Codes, before: int, after: int) -> Codes:

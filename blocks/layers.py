@@ -54,6 +54,14 @@ def compiled(function: Callable[..., mx.array], shapeless: bool = True) -> Calla
     return mx.compile(function, shapeless=shapeless) if mx.default_device() == mx.gpu else function
 
 
+def weight_normed(tensors: dict[str, mx.array], path: str, axes: tuple[int, int]) -> mx.array:
+    """Removes PyTorch's two weight-norm tensors and returns the weight, in float32."""
+    gain, way = (
+        tensors.pop(f"{path}.parametrizations.weight.original{n}").astype(mx.float32) for n in (0, 1)
+    )
+    return gain * way / mx.sqrt(mx.square(way).sum(axes, keepdims=True))
+
+
 def summed_rows(table: Layer, codes: mx.array, entries: int) -> mx.array:
     """[frames, codebooks] to [frames, width], from a table that has `entries` rows for each codebook."""
     rows = table(codes + mx.arange(0, codes.shape[1] * entries, entries))

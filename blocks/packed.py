@@ -28,13 +28,12 @@ def packed_pass(model: Qwen3, sequences: Sequence[mx.array], wanted: Sequence[in
         return mx.fast.scaled_dot_product_attention(*parts, scale=width**-0.5, mask=mask).swapaxes(1, 2)
 
     for index, layer in enumerate(model.layers, 1):
-        heads = layer.heads(x, turns).reshape(1, len(x), -1, width).swapaxes(1, 2)
+        heads = layer.self_attn.heads(layer.input_layernorm(x), turns)
+        heads = heads.reshape(1, len(x), -1, width).swapaxes(1, 2)
         mixed = mx.concatenate(list(map(attend, mx.split(heads, cuts, axis=2))), axis=1)
         if index == len(model.layers):
-            kept = mx.concatenate(
-                [mx.arange(end - count, end) for end, count in zip(ends, wanted, strict=True)]
-            )
-            x, mixed = x[kept], mixed[:, kept]
+            at = mx.concatenate([mx.arange(end - last, end) for end, last in zip(ends, wanted, strict=True)])
+            x, mixed = x[at], mixed[:, at]
         x = layer.finish(x, mixed)
         if index % 4 == 0:
             mx.async_eval(x)  # else the activations of many layers are held at once

@@ -79,10 +79,8 @@ class _Attention(Fusing):
         queries, keys = self.config.num_attention_heads, self.config.num_key_value_heads
         rows = mx.arange(2 * keys * self.config.head_dim).reshape(2, keys, -1).swapaxes(0, 1)
         paired = select_rows(stack([self.pop("k_proj"), self.pop("v_proj")]), rows.flatten())
-        self.qkv_proj, self.o_proj = (
-            streamlined(stack([self.pop("q_proj"), paired])),
-            streamlined(self.o_proj),
-        )
+        self.qkv_proj = streamlined(stack([self.pop("q_proj"), paired]))
+        self.o_proj = streamlined(self.o_proj)
         self.gain = mx.stack([self.pop("q_norm").weight] * queries + [self.pop("k_norm").weight] * 2 * keys)
         self.is_value = mx.array([[False]] * queries + [[False], [True]] * keys)
 
@@ -92,9 +90,9 @@ class _Attention(Fusing):
         raw = self.qkv_proj(x).reshape(len(x), -1, width)
         normed = mx.fast.rms_norm(raw, None, self.config.rms_norm_eps)
         heads = _gained(normed, self.gain, raw, self.is_value).reshape(-1, 1, width)
-        return (
-            mx.fast.rope(heads, width, traditional=False, base=base, scale=1, offset=turns) if base else heads
-        )
+        if base is None:
+            return heads
+        return mx.fast.rope(heads, width, traditional=False, base=base, scale=1, offset=turns)
 
 
 class _Layer(nn.Module):
@@ -104,9 +102,6 @@ class _Layer(nn.Module):
         self.self_attn = _Attention(config)
         self.post_attention_layernorm = nn.RMSNorm(config.hidden_size, config.rms_norm_eps)
         self.mlp = SwiGLU(config.hidden_size, config.intermediate_size)
-
-    def heads(self, x: mx.array, turns: mx.array) -> mx.array:
-        return self.self_attn.heads(self.input_layernorm(x), turns)
 
     def finish(self, x: mx.array, mixed: mx.array) -> mx.array:
         """`mixed` is what attention gave, position by position."""
@@ -136,13 +131,13 @@ class Qwen3(nn.Module):
         return mx.where(self.layers[0].self_attn.is_value, 0, positions.reshape(-1, 1, 1)).flatten()
 
     def __call__(self, x: mx.array, cache: KVCache) -> mx.array:
-        """Causal: `x` follows what the cache holds. Start with `KVCache(batch)`."""
+        """Causal: `x` follows what the cache holds. A new cache is for a batch of one."""
         (batch, count, hidden), config = x.shape, self.config
         positions = mx.arange(cache.end, cache.end + count) - mx.array(cache.pads)[:, None]
         mask = cache.advance(count, x.dtype)
         x, turns, width = x.reshape(-1, hidden), self.turns(positions), config.head_dim
         for index, layer in enumerate(self.layers):
-            heads = layer.heads(x, turns)
+            heads = layer.self_attn.heads(layer.input_layernorm(x), turns)
             if count == 1:  # even a view takes the host as long as a small product takes the device
                 heads = heads.reshape(batch, -1, 1, width)
             else:

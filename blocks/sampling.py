@@ -30,11 +30,6 @@ class Sampler:
             return mx.argmin(_costs(logits, seen, self._numbers[2]), axis=-1).astype(mx.int32)
         return _draw(logits, chance, seen, self.top_k, self._numbers)
 
-    def distribution(self, logits: mx.array, seen: mx.array | None = None) -> mx.array:
-        """The probabilities with which `draw` picks each id, at a temperature above 0."""
-        order, weights, _ = _ranked(logits, seen, self.top_k, self._numbers)
-        return mx.put_along_axis(mx.zeros_like(weights), order, weights / weights.sum(-1, True), axis=-1)
-
     @cached_property
     def _numbers(self) -> Numbers:
         """As arrays, so that a new setting compiles no new kernel."""

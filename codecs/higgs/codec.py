@@ -9,13 +9,15 @@ import mlx.core as mx
 import numpy as np
 from mlx import nn
 
-from ...blocks.checkpoint import ADVICE, load_weights, read_config, read_tensors
+from ...blocks.checkpoint import Damaged, load_weights, read_config, read_tensors
+from ...blocks.delay import ENTRIES, check_codes
+from ...blocks.layers import weight_normed
 from ...core.audio.resample import resample
-from ...core.errors import ModelUnavailable, Refused
+from ...core.errors import Refused
 from ...core.speech import Audio, Codes, Samples
 from . import semantic
 from .acoustic import CONTEXT, AcousticDecoder, AcousticEncoder, Upsample
-from .quantizer import CODEBOOKS, ENTRIES, Quantizer
+from .quantizer import CODEBOOKS, Quantizer
 
 RATE = 24_000
 SHORTEST = 119  # samples; HuBERT makes no frame of fewer
@@ -64,9 +66,7 @@ class HiggsCodec:
         try:
             network, arranged = Network(config or PUBLISHED_CONFIG), _arranged(tensors)
         except (KeyError, ValueError) as error:
-            raise ModelUnavailable(
-                f"The checkpoint's codec is incomplete or damaged ({error}). {ADVICE}"
-            ) from error
+            raise Damaged(f"The checkpoint's codec is incomplete or damaged ({error}).") from error
         self.network = load_weights(network, arranged, lazy=True)
 
     @classmethod
@@ -81,7 +81,7 @@ class HiggsCodec:
         return np.array(self.network.quantizer.encode(latent)).astype(np.int32)
 
     def decode(self, codes: Codes) -> Samples:
-        check_codes(codes)
+        check_codes(codes, CODEBOOKS, CODEBOOKS)
         return self.decode_between(codes, 0, len(codes))
 
     def stream(self) -> "Stream":
@@ -114,7 +114,7 @@ class Stream:
         self._heard = 0  # frames at the front of `_codes` that are kept only as context
 
     def push(self, codes: Codes) -> Samples:
-        check_codes(codes)
+        check_codes(codes, CODEBOOKS, CODEBOOKS)
         self._codes = np.concatenate([self._codes, codes])
         return self._release(max(self._heard, len(self._codes) - CONTEXT))
 
@@ -128,17 +128,6 @@ class Stream:
         return samples
 
 
-def check_codes(codes: Codes) -> None:
-    """MLX does not check look-ups, so a stray code would silently turn into noise."""
-    if codes.ndim != 2 or codes.shape[1] != CODEBOOKS or not np.issubdtype(codes.dtype, np.integer):
-        raise Refused(
-            f"The codes must be whole numbers, {CODEBOOKS} to a frame, but they are {codes.dtype} "
-            f"of shape {codes.shape}. Encode the recording again for this model."
-        )
-    if ((codes < 0) | (codes >= ENTRIES)).any():
-        raise Refused(f"The codes must lie between 0 and {ENTRIES - 1}. Encode the recording again.")
-
-
 def _arranged(published: Mapping[str, mx.array]) -> dict[str, mx.array]:
     """The tensors that inference needs, in float32 and in MLX's axis order."""
     tensors = {
@@ -146,9 +135,7 @@ def _arranged(published: Mapping[str, mx.array]) -> dict[str, mx.array]:
         for name, tensor in published.items()
         if not name.startswith(TRAINING_PREFIXES) and not name.endswith(TRAINING_SUFFIXES)
     }
-    gain, direction = (tensors.pop(f"{POSITION_CONV}.parametrizations.weight.original{n}") for n in (0, 1))
-    length = mx.sqrt(mx.square(direction).sum(axis=(0, 1), keepdims=True))
-    tensors[f"{POSITION_CONV}.weight"] = gain * direction / length
+    tensors[f"{POSITION_CONV}.weight"] = weight_normed(tensors, POSITION_CONV, (0, 1))
     for name, tensor in tensors.items():
         if tensor.ndim == 3:
             transposed = name.endswith("conv_t1.weight")

@@ -3,8 +3,9 @@
 import mlx.core as mx
 from mlx import nn
 
+from ...blocks.delay import ENTRIES
+
 CODEBOOKS = 8
-ENTRIES = 1024
 
 
 class Codebook(nn.Module):
@@ -18,10 +19,6 @@ class Codebook(nn.Module):
         """By Euclidean distance, less the query's own norm, which is the same for every entry."""
         entries = self.codebook["embed"]
         return mx.argmin(mx.square(entries).sum(1) - 2 * self.project_in(x) @ entries.T, axis=-1)
-
-    def vectors(self) -> mx.array:
-        """What each code stands for, [entries, width]."""
-        return self.project_out(self.codebook["embed"])
 
 
 class Quantizer(nn.Module):
@@ -39,5 +36,5 @@ class Quantizer(nn.Module):
 
     def fold(self, after: nn.Linear) -> mx.array:
         """One table [codebooks x entries, width] whose rows sum to `after` of the decoded frame."""
-        tables = [book.vectors() @ after.weight.T for book in self.quantizers]
+        tables = [book.project_out(book.codebook["embed"]) @ after.weight.T for book in self.quantizers]
         return mx.concatenate([tables[0] + after.bias, *tables[1:]])

@@ -8,9 +8,10 @@ from pathlib import Path
 import mlx.core as mx
 import numpy as np
 
-from ...blocks.checkpoint import ADVICE, Tensors, load_weights, read_config, read_tensors, take
+from ...blocks.checkpoint import Damaged, Tensors, load_weights, read_config, read_tensors, take
+from ...blocks.delay import check_codes
 from ...core.audio.resample import resample
-from ...core.errors import ModelUnavailable, Refused
+from ...core.errors import Refused
 from ...core.spec import Precision
 from ...core.speech import Audio, Codes, Samples
 from .quantizer import Quantizer
@@ -47,9 +48,7 @@ class MossCodec:
             for side in ("encoder", "decoder"):
                 self._read(side, lazy=True)  # a damaged file should fail now, not in the middle of a job
         except (KeyError, ValueError) as error:
-            raise ModelUnavailable(
-                f"{folder} does not hold a whole MOSS codec ({error}). {ADVICE}"
-            ) from error
+            raise Damaged(f"{folder} does not hold a whole MOSS codec ({error}).") from error
 
     def prepare(self, audio: Audio) -> Audio:
         """A reference at the codec's rate and channel count. `level` follows."""
@@ -94,16 +93,15 @@ class Stream:
 
     def __init__(self, codec: MossCodec) -> None:
         self._codec = codec
+        self.context: list[Codes] = []  # frames to decode first and not hear: what the new sound follows
         self._histories: list[History] = [{} for _ in codec.decoder.steps]
 
     def push(self, codes: Codes) -> Samples:
         codec = self._codec
-        levels, entries, _ = codec.quantizer.codebooks.shape
-        if not are_codes(codes, entries) or not 1 <= codes.shape[1] <= levels:
-            raise Refused(
-                f"The codes must be whole numbers from 0 to {entries - 1}, at most {levels} to a frame. "
-                "Encode the recording again for this model."
-            )
+        check_codes(codes, 1, len(codec.quantizer.codebooks))
+        if self.context:
+            context, self.context = self.context, []
+            self.push(np.concatenate(context))
         samples = np.empty((len(codes) * codec.hop, codec.channels), np.float32)
         for start in range(0, len(codes), CHUNK):
             latent = codec.quantizer.decode(mx.array(codes[start : start + CHUNK].astype(np.int32)))
@@ -112,12 +110,8 @@ class Stream:
         return samples[:, 0] if codec.channels == 1 else samples
 
     def finish(self) -> Samples:
+        self.context = []
         return self.push(np.zeros((0, 1), np.int32))
-
-
-def are_codes(codes: Codes, entries: int) -> bool:
-    """MLX does not check look-ups, so a stray code would silently turn into noise."""
-    return codes.ndim == 2 and codes.dtype.kind in "iu" and bool(np.all((codes >= 0) & (codes < entries)))
 
 
 def level(samples: Samples) -> Samples:

@@ -1,9 +1,8 @@
 """The languages on Boson AI's model card. The model takes no language: it goes by the text."""
 
-from ...core.languages import Language
+from ...blocks.params import languages
 
-# The ISO 639 code, then the name and any other names.
-_TABLE = """
+LANGUAGES = languages("""
 af Afrikaans; sq Albanian; ar Arabic; hy Armenian; as Assamese; ast Asturian; az Azerbaijani; ba Bashkir;
 eu Basque; be Belarusian; bn Bengali/Bangla; bs Bosnian; bg Bulgarian; ca Catalan; ceb Cebuano;
 ckb Central Kurdish/Sorani; ny Chichewa/Nyanja; zh Chinese/Mandarin/cmn; hr Croatian; cs Czech; da Danish;
@@ -17,13 +16,4 @@ oc Occitan; om Oromo; ps Pashto; fa Persian/Farsi; pl Polish; pt Portuguese; ro 
 nso Sepedi/Northern Sotho; sr Serbian; sn Shona; sd Sindhi; sk Slovak; sl Slovene/Slovenian; so Somali;
 es Spanish; sw Swahili; sv Swedish; tl Tagalog/Filipino/fil; tg Tajik; ta Tamil; te Telugu; th Thai;
 tr Turkish; uk Ukrainian; umb Umbundu; ur Urdu; ug Uyghur; uz Uzbek; vi Vietnamese; cy Welsh; xh Xhosa; zu Zulu
-"""
-
-
-def _language(entry: str) -> Language:
-    code, names = entry.strip().split(" ", 1)
-    name, *aliases = names.split("/")
-    return Language(code, name, code, tuple(aliases))
-
-
-LANGUAGES = tuple(map(_language, _TABLE.split(";")))
+""")

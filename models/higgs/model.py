@@ -20,7 +20,7 @@ from .prompt import Prompter, check_reference_length
 from .spec import FRAME_RATE, RATE, HiggsParams
 
 TRAINED_POSITIONS = 8192
-FIRST_SOUND = 6  # frames
+FIRST_CHUNK, LATER_CHUNK = CONTEXT + 6, 2 * FRAME_RATE  # the codec holds CONTEXT frames back
 AUDIO_TABLE = "multimodal_embedding"  # also the output head, so never quantised
 RENAMES = {
     "body.": "backbone.",
@@ -35,13 +35,7 @@ class Higgs:
 
     def __init__(self, network: Network, prompter: Prompter, codec: HiggsCodec, max_batch: int) -> None:
         self.network, self.prompter, self.codec = network, prompter, codec
-        self.decoder = Decoder(
-            backbone=network.backbone,
-            context=TRAINED_POSITIONS,
-            max_batch=max_batch,
-            first_chunk=CONTEXT + FIRST_SOUND,
-            later_chunk=2 * FRAME_RATE,
-        )
+        self.decoder = Decoder(network.backbone, TRAINED_POSITIONS, max_batch, FIRST_CHUNK, LATER_CHUNK)
 
     def enrol(self, audio: Audio, transcript: str | None, params: HiggsParams) -> Voice:
         check_reference_length(audio.seconds)

@@ -1,8 +1,6 @@
 """Higgs' network, and what it does at each step of the decode loop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import mlx.core as mx
 import numpy as np
@@ -46,25 +44,18 @@ class HiggsUtterance(Utterance):
         return frames
 
 
-@dataclass(frozen=True)
 class HiggsArchitecture:
-    network: Network
-    prompter: Prompter
-    codec: HiggsCodec
-    params: HiggsParams
     draws = CODEBOOKS
 
-    @cached_property
-    def sampler(self) -> Sampler:
-        return Sampler(self.params.temperature, self.params.top_k, self.params.top_p)
+    def __init__(self, network: Network, prompter: Prompter, codec: HiggsCodec, params: HiggsParams) -> None:
+        self.network, self.prompter, self.codec, self.params = network, prompter, codec, params
+        self.sampler = Sampler(params.temperature, params.top_k, params.top_p)
 
     def begin(self, line: Line) -> HiggsUtterance:
-        params = self.params
         prompt, shared = self.prompter.build(line)
-        stream = FadedStream(
-            self.codec.stream(), params.fade_in_ms * RATE / 1000, params.fade_out_ms * RATE / 1000
-        )
-        limit = params.max_new_tokens or row_limit(line)
+        fades = (ms * RATE / 1000 for ms in (self.params.fade_in_ms, self.params.fade_out_ms))
+        stream = FadedStream(self.codec.stream(), *fades)
+        limit = self.params.max_new_tokens or row_limit(line)
         return HiggsUtterance(prompt=prompt, shared=shared, limit=limit, stream=stream)
 
     def embed_prompt(self, prompt: Rows) -> mx.array:
@@ -78,7 +69,7 @@ class HiggsArchitecture:
         self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[HiggsUtterance]
     ) -> tuple[mx.array, mx.array, State]:
         codes = self.sampler.draw(self.network.logits(hidden), chance)
-        too_early = np.arange(CODEBOOKS) > np.array([[utterance.launched] for utterance in batch])
-        if too_early.any():
-            codes = mx.where(mx.array(too_early), BOC, codes)
+        launched = [utterance.launched for utterance in batch]
+        if min(launched) < CODEBOOKS:
+            codes = mx.where(mx.arange(CODEBOOKS) > mx.array(launched)[:, None], BOC, codes)
         return codes, self.network.embed_codes(codes), state

@@ -6,10 +6,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ...blocks.architecture import Rows
-from ...blocks.checkpoint import ADVICE
-from ...blocks.delay import delay
-from ...codecs.higgs.codec import check_codes
-from ...core.errors import ModelUnavailable, Refused
+from ...blocks.checkpoint import Damaged
+from ...blocks.delay import check_codes, delay
+from ...core.errors import Refused
 from ...core.speech import Line, Voice
 from .spec import CODEBOOKS, FRAME_RATE
 from .tags import check_tags
@@ -28,7 +27,7 @@ class Prompter:
         found = {name: tokenizer.token_to_id(f"<|{name}|>") for name in MARKERS}
         self.markers = {name: token for name, token in found.items() if token is not None}
         if len(self.markers) < len(MARKERS) or tokenizer.get_vocab_size() > vocabulary:
-            raise ModelUnavailable(f"The checkpoint's tokenizer.json belongs to another model. {ADVICE}")
+            raise Damaged("The checkpoint's tokenizer.json belongs to another model.")
 
     def build(self, line: Line) -> tuple[Rows, int]:
         """Rows of a text id and 8 codes, and how many of them depend on the voice alone."""
@@ -56,7 +55,7 @@ def join_voices(voices: Sequence[Voice]) -> Voice | None:
     if not voices:
         return None
     for voice in voices:
-        check_codes(voice.codes)
+        check_codes(voice.codes, CODEBOOKS, CODEBOOKS)
     codes = np.concatenate([voice.codes for voice in voices]).astype(np.int32)
     check_reference_length(len(codes) / FRAME_RATE)
     transcripts = [voice.transcript for voice in voices if voice.transcript and voice.transcript.strip()]

@@ -2,59 +2,39 @@
 
 from dataclasses import dataclass
 
-from pydantic import Field
-
-from ...core.spec import Licence, ModelSpec, Params, Source, slider
+from ...blocks.params import Amount, TopK, TopP, setting
+from ...core.spec import Licence, ModelSpec, Params, Source
 from .languages import LANGUAGES
 from .tags import TAGS, check_tags
 
 RATE = 24_000
 FRAME_RATE = 25
 CODEBOOKS = 8
+FILES = ("config.json", "tokenizer.json", "*.safetensors", "audio_tokenizer/config.json", "LICENSE", "NOTICE")
 
 
 class HiggsParams(Params):
-    temperature: float = Field(
+    temperature: Amount = setting(
         0.8,
-        ge=0,
-        title="Variety",
-        description="Higher is livelier and less steady. Very low values can make the speech run on.",
-        json_schema_extra=slider(0.1, 1.5, 0.05),
+        "Variety: Higher is livelier and less steady. Very low values can make the speech run on.",
+        (0.1, 1.5, 0.05),
     )
-    top_p: float = Field(
-        0.8,
-        gt=0,
-        le=1,
-        title="Range of choices",
-        description="The share of likely sounds to choose from. 1 allows them all.",
-        json_schema_extra=slider(0.1, 1, 0.05),
+    top_p: TopP = setting(
+        0.8, "Range of choices: The share of likely sounds to choose from. 1 allows them all.", (0.1, 1, 0.05)
     )
-    top_k: int = Field(
-        30,
-        ge=0,
-        title="Number of choices",
-        description="The most sounds to choose from at each step. 0 allows them all.",
-        json_schema_extra=slider(0, 200, 1),
+    top_k: TopK = setting(
+        30, "Number of choices: The most sounds to choose from at each step. 0 allows them all.", (0, 200, 1)
     )
-    max_new_tokens: int | None = Field(
+    max_new_tokens: int | None = setting(
         None,
+        "Length limit: The most steps for a passage, at 25 a second. Left empty, it follows the text.",
         ge=CODEBOOKS,  # fewer rows complete no frame
-        title="Length limit",
-        description="The most steps for a passage, at 25 a second. Left empty, it follows the text.",
     )
-    fade_in_ms: float = Field(
-        0,
-        ge=0,
-        title="Fade in",
-        description="Milliseconds of fade at the start of each passage.",
-        json_schema_extra=slider(0, 500, 5),
+    fade_in_ms: Amount = setting(
+        0, "Fade in: Milliseconds of fade at the start of each passage.", (0, 500, 5)
     )
-    fade_out_ms: float = Field(
-        0,
-        ge=0,
-        title="Fade out",
-        description="Milliseconds of fade at the end of each passage.",
-        json_schema_extra=slider(0, 500, 5),
+    fade_out_ms: Amount = setting(
+        0, "Fade out: Milliseconds of fade at the end of each passage.", (0, 500, 5)
     )
 
 
@@ -71,17 +51,7 @@ HIGGS = HiggsSpec(
     purpose="Clones a voice from a short recording, with tags for emotion, pace and sounds.",
     params=HiggsParams,
     checkpoint=Source(
-        "bosonai/higgs-tts-3-4b",
-        "239f63fb7b02b1aa085f98d9efae5e35cc5523e8",
-        (
-            "config.json",
-            "tokenizer.json",
-            "*.safetensors",
-            "audio_tokenizer/config.json",
-            "LICENSE",
-            "NOTICE",
-        ),
-        9_321_303_942,
+        "bosonai/higgs-tts-3-4b", "239f63fb7b02b1aa085f98d9efae5e35cc5523e8", FILES, 9_321_303_942
     ),
     licence=Licence(
         "Boson Higgs TTS 3 Research and Non-Commercial License",

@@ -8,22 +8,24 @@ import mlx.core as mx
 import numpy as np
 from mlx import nn
 
-from ...blocks.architecture import AudioStream, Rows, State, Utterance
+from ...blocks.architecture import Rows, State, Utterance
 from ...blocks.delay import undelay
 from ...blocks.layers import select_rows, stack
+from ...blocks.sampling import Sampler
+from ...codecs.moss.codec import Stream
 from ...core.speech import Codes
-from .network import Network, PrimedStream, Sampling, Step, also_seen, seen_codes
+from .network import Network, Sampling, Step, also_seen, seen_codes
 from .prompt import PAD, Ids, Prompt
 
 
 @dataclass(kw_only=True, eq=False)
 class DelayTake(Utterance):
+    stream: Stream  # pyright: ignore[reportIncompatibleVariableOverride]
     ids: Ids
     opened: bool  # whether START is behind it, as far as the host has read
     closing: bool = False
     delayed: list[Rows]  # the codes of the rows after START
-    context: list[Codes]  # its stream's
-    unheard: int  # frames still to add to the context
+    unheard: int  # frames still to add to the stream's context
 
     def read(self) -> Codes:
         text_id, codes = self.rows[-1][0], self.rows[-1][1:]
@@ -39,7 +41,7 @@ class DelayTake(Utterance):
         frames = undelay(self.delayed[-len(codes) :])
         if self.unheard and len(frames):
             self.unheard -= 1
-            self.context.append(frames)
+            self.stream.context.append(frames)
             return frames[:0]
         return frames
 
@@ -61,24 +63,23 @@ class DelayNetwork(Network):
         slots = [self.ids.audio_assistant_gen_slot, self.ids.audio_assistant_delay_slot]
         self.stop_head = select_rows(self.text_head, mx.array(slots))
 
-    def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> DelayTake:
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: Stream, raw: bool) -> DelayTake:
         given = len(prompt.prefix)
         delayed = prompt.rows[len(prompt.rows) - given :, 1:]
-        context = [undelay(delayed)] if given else []
+        stream.context = [undelay(delayed)] if given else []
         live = mx.arange(self.codebooks)[None] < (given + 1 if given else 0)
         return DelayTake(
             prompt=prompt.rows,
             shared=prompt.shared,
             # The publisher counts steps, of which the delay takes some; otherwise the limit is in frames.
             limit=prompt.limit + (0 if raw else self.codebooks),
-            stream=PrimedStream(stream, context),
+            stream=stream,
             state=(live, *seen_codes(prompt.rows[:, 1:], sampling)),
             ids=self.ids,
             opened=bool(given),
             delayed=list(delayed),
-            context=context,
             # The publisher counts START as a frame of the prefix, so the first new frame goes too.
-            unheard=given + 1 - len(context[0]) if given else 0,
+            unheard=given + 1 - len(stream.context[0]) if given else 0,
         )
 
     def step(
@@ -86,23 +87,18 @@ class DelayNetwork(Network):
     ) -> Step:
         """`live` marks the codebooks to draw in this row. Each one follows the one before, a row later."""
         live, seen = state[0], state[1:]
-        text, goes_on = self._draw_text(hidden, live, chance[:, 0], batch, sampling)
+        text, goes_on = self._draw_text(hidden, live, chance[:, 0], batch, sampling.text)
         logits = mx.unflatten(self.audio_head(hidden), -1, (self.codebooks, PAD))
         codes = mx.where(live, sampling.audio.draw(logits, chance[:, 1:], *map(_pooled, seen)), PAD)
         live = mx.concatenate([goes_on[:, None], live[:, :-1]], axis=1)
         return mx.concatenate([text[:, None], codes], axis=1), (live, *also_seen(seen, codes))
 
     def _draw_text(
-        self,
-        hidden: mx.array,
-        live: mx.array,
-        chance: mx.array,
-        batch: Sequence[DelayTake],
-        sampling: Sampling,
+        self, hidden: mx.array, live: mx.array, chance: mx.array, batch: Sequence[DelayTake], sampler: Sampler
     ) -> tuple[mx.array, mx.array]:
         """The text ids, and whether the next row starts a frame."""
         ids = self.ids
-        goes_on = sampling.text.draw(self.stop_head(hidden), chance) == 0
+        goes_on = sampler.draw(self.stop_head(hidden), chance) == 0
         if not all(take.launched for take in batch):
             goes_on = goes_on | mx.array([not take.launched for take in batch])
         goes_on = goes_on & live[:, 0]
@@ -113,7 +109,7 @@ class DelayNetwork(Network):
         banned = [[*never, ids.im_end if take.launched <= self.codebooks else ids.pad] for take in batch]
         logits = self.text_head(hidden).astype(mx.float32)
         logits = mx.put_along_axis(logits, mx.array(banned), mx.array(-mx.inf), axis=-1)
-        text = mx.where(live.any(axis=1), text, sampling.text.draw(logits, chance))
+        text = mx.where(live.any(axis=1), text, sampler.draw(logits, chance))
         return text, goes_on | (text == ids.audio_start)
 
 

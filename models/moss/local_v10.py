@@ -6,16 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import mlx.core as mx
-import numpy as np
 from mlx import nn
 
-from ...blocks.architecture import AudioStream, State, Utterance
+from ...blocks.architecture import State
 from ...blocks.cache import KVCache
 from ...blocks.checkpoint import parse_config
 from ...blocks.layers import select_rows
 from ...blocks.qwen3 import Qwen3, SwiGLU
-from ...core.speech import Codes
-from .network import Network, PrimedStream, Sampling, Step, also_seen, seen_codes
+from ...codecs.moss.codec import Stream
+from .network import LocalTake, Network, Sampling, Step, also_seen, seen_codes
 from .prompt import PAD, Prompt
 
 
@@ -25,17 +24,6 @@ class LocalConfig:
     local_ffn_hidden_size: int
     local_num_layers: int
     additional_mlp_ffn_hidden_size: int
-
-
-@dataclass(kw_only=True, eq=False)
-class LocalV10Take(Utterance):
-    end_id: int
-    zeros: int  # codebooks that are not drawn, but decoded as code 0
-
-    def read(self) -> Codes:
-        if self.rows[-1][0] == self.end_id:
-            self.stop_after()  # the publisher decodes this row's codes too
-        return np.pad(self.rows[-1][None, 1:], ((0, 0), (0, self.zeros)))
 
 
 class LocalV10Network(Network):
@@ -84,17 +72,19 @@ class LocalV10Network(Network):
             self.to_local(self.table(mx.arange(PAD) + k * self.TABLE_ROWS)) for k in range(self.codebooks)
         ]
 
-    def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> LocalV10Take:
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: Stream, raw: bool) -> LocalTake:
         # Code 0 is a real code, so the publisher's filling adds a false sound to every frame.
         decoded = self.codebooks if raw else sampling.codebooks
         rows = prompt.rows[:, : 1 + sampling.codebooks]
-        return LocalV10Take(
+        stream.context.append(prompt.prefix[:, :decoded])
+        return LocalTake(
             prompt=rows,
             shared=prompt.shared,
             limit=prompt.limit,
-            stream=PrimedStream(stream, [prompt.prefix[:, :decoded]]),
+            stream=stream,
             state=seen_codes(rows[:, 1:], sampling),
             end_id=self.ids.audio_end,
+            hears_last=True,
             zeros=decoded - sampling.codebooks,
         )
 

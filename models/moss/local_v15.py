@@ -8,12 +8,12 @@ from typing import Any
 import mlx.core as mx
 from mlx import nn
 
-from ...blocks.architecture import AudioStream, State, Utterance
+from ...blocks.architecture import State
 from ...blocks.cache import KVCache
 from ...blocks.checkpoint import parse_config
 from ...blocks.layers import Fusing, select_rows, streamlined
-from ...core.speech import Codes
-from .network import Network, PrimedStream, Sampling, Step, also_seen, seen_codes
+from ...codecs.moss.codec import Stream
+from .network import LocalTake, Network, Sampling, Step, also_seen, seen_codes
 from .prompt import PAD, Prompt
 
 
@@ -42,11 +42,8 @@ class Block(Fusing):
         """[rows, width] to [rows, heads, 1, head width]: the queries, then each key with its value."""
         head = self.config.n_embd // self.config.n_head
         plain = self.c_attn(self.ln_1(x)).reshape(len(x), -1, 1, head)
-        turned = (
-            nn.RoPE(head, traditional=True, base=self.config.rope_base)(plain, position)
-            if position
-            else plain
-        )
+        rope = nn.RoPE(head, traditional=True, base=self.config.rope_base)
+        turned = rope(plain, position) if position else plain
         (queries, keys, _), values = mx.split(turned, 3, axis=1), plain[:, -self.config.n_head :]
         return mx.concatenate([queries, mx.stack([keys, values], axis=2).flatten(1, 2)], axis=1)
 
@@ -59,18 +56,6 @@ class Block(Fusing):
         )
         x = x + self.c_proj(mixed.reshape(x.shape))
         return self.ln_f(x + self.fc_out(nn.silu(self.fc_in(self.ln_2(x)))))
-
-
-@dataclass(kw_only=True, eq=False)
-class LocalV15Take(Utterance):
-    end_id: int
-
-    def read(self) -> Codes:
-        frames = self.rows[-1][None, 1:]
-        if self.rows[-1][0] != self.end_id:
-            return frames
-        self.stop_after()
-        return frames[:0]
 
 
 class LocalV15Network(Network):
@@ -100,14 +85,16 @@ class LocalV15Network(Network):
         """A code always enters the block at the same position, so its heads can be looked up."""
         return [self.local.heads(book(mx.arange(PAD)), k) for k, book in enumerate(self.books[:-1], 1)]
 
-    def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> LocalV15Take:
-        return LocalV15Take(
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: Stream, raw: bool) -> LocalTake:
+        stream.context.append(prompt.prefix)
+        return LocalTake(
             prompt=prompt.rows,
             shared=prompt.shared,
             limit=prompt.limit,
-            stream=PrimedStream(stream, [prompt.prefix]),
+            stream=stream,
             state=seen_codes(prompt.prefix[:0], sampling),  # this model's penalty leaves out the prompt
             end_id=self.ids.audio_end,
+            hears_last=False,
         )
 
     def step(

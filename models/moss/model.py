@@ -1,8 +1,7 @@
 """Load a MOSS checkpoint with its codec, and speak with it."""
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
-from hashlib import blake2b
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,9 @@ import mlx.core as mx
 import numpy as np
 from tokenizers import Tokenizer
 
-from ...blocks.architecture import Rows, State, Utterance
-from ...blocks.cache import PrefixStore
-from ...blocks.checkpoint import ADVICE, load_weights, read_config, read_tensors, read_tokenizer, rename
+from ...blocks.architecture import State, Utterance
+from ...blocks.cache import Recent
+from ...blocks.checkpoint import Damaged, load_weights, read_config, read_tensors, read_tokenizer, rename
 from ...blocks.decode import Decoder
 from ...blocks.sampling import Sampler
 from ...codecs.moss.codec import MossCodec, level
@@ -28,7 +27,7 @@ from .prompt import Prompter
 from .spec import MossSpec
 
 NETWORKS = {"delay": DelayNetwork, "local_v10": LocalV10Network, "local_v15": LocalV15Network}
-CASTS_KEPT = 16  # encoded prefixes of several voices
+CAST_BYTES = 1 << 20  # for the encoded prefixes of several voices
 
 
 def load(spec: MossSpec, folder: Path, codec: Path | None, precision: Precision) -> "MossModel":
@@ -46,7 +45,7 @@ def load(spec: MossSpec, folder: Path, codec: Path | None, precision: Precision)
     # MLX does not check look-ups.
     highest = max(tokenizer.get_vocab_size() - 1, *astuple(network.ids))
     if highest >= network.backbone.config.vocab_size:
-        raise ModelUnavailable(f"The tokens of {folder} do not match its weights. {ADVICE}")
+        raise Damaged(f"The tokens of {folder} do not match its weights.")
     load_weights(network, rename(read_tensors(folder), network.renames()), precision, network.KEEP_FLOAT)
     return MossModel(spec, network, tokenizer, sound)
 
@@ -55,31 +54,23 @@ class MossModel:
     def __init__(self, spec: MossSpec, network: Network, tokenizer: Tokenizer, codec: MossCodec) -> None:
         self.spec, self.network, self.codec = spec, network, codec
         self.prompter = Prompter(spec, tokenizer, network.ids, spec.codebooks)
-        self._prefixes = PrefixStore()
-        self._casts: dict[bytes, Codes] = {}
-
-    @property
-    def rate(self) -> int:
-        return self.codec.rate
+        self.rate, self._casts = codec.rate, Recent[np.ndarray](CAST_BYTES)
+        self.decoder = Decoder(
+            network.backbone, network.backbone.config.max_position_embeddings, spec.max_batch
+        )
 
     def enrol(self, audio: Audio, transcript: str | None, params: MossParams) -> Voice:
         """`Voice.audio` is not yet levelled: a dialogue joins its voices first."""
         prepared = self.codec.prepare(audio)
-        return Voice(
-            self.codec.encode(level(prepared.samples), self.spec.codebooks), transcript, audio=prepared
-        )
+        codes = self.codec.encode(level(prepared.samples), self.spec.codebooks)
+        return Voice(codes, transcript, audio=prepared)
 
     def speak(self, feed: Feed, params: MossParams) -> Generator[Event, None, None]:
         _ = self.codec.decoder  # read now, so that it counts as loading and not as the first line's time
-        decoder = Decoder(
-            backbone=self.network.backbone,
-            context=self.network.backbone.config.max_position_embeddings,
-            max_batch=self.spec.max_batch,
-            first_chunk=params.first_chunk_frames,
-            later_chunk=params.chunk_frames,
-            prefixes=self._prefixes,
+        decoder = replace(
+            self.decoder, first_chunk=params.first_chunk_frames, later_chunk=params.chunk_frames
         )
-        return decoder.speak(feed, _Call(self, params, _sampling(params, self.spec.codebooks)))
+        return decoder.speak(feed, _Call(self, params))
 
     def prefix_codes(self, voices: Sequence[Voice]) -> Codes:
         """The voices' waveforms joined, then levelled and encoded as one. Joined codes only come near that."""
@@ -87,33 +78,22 @@ class MossModel:
         if len(clips) < max(2, len(voices)):
             return np.concatenate([voice.codes[:, : self.spec.codebooks] for voice in voices])
         joined = np.concatenate(clips)
-        key = blake2b(joined.tobytes()).digest()
-        codes = self._casts.pop(key, None)
-        self._casts[key] = self.codec.encode(level(joined), self.spec.codebooks) if codes is None else codes
-        if len(self._casts) > CASTS_KEPT:
-            del self._casts[next(iter(self._casts))]
-        return self._casts[key]
+        if (codes := self._casts.find(joined)) is None:
+            self._casts.add(joined, codes := self.codec.encode(level(joined), self.spec.codebooks))
+        return codes
 
 
-@dataclass(frozen=True)
 class _Call:
     """One call of `speak`, as the decode loop's `Architecture`."""
 
-    model: MossModel
-    params: MossParams
-    sampling: Sampling
-
-    @property
-    def draws(self) -> int:
-        return 1 + self.sampling.codebooks
+    def __init__(self, model: MossModel, params: MossParams) -> None:
+        self.model, self.params, self.sampling = model, params, _sampling(params, model.spec.codebooks)
+        self.draws, self.embed_prompt = 1 + self.sampling.codebooks, model.network.embed_prompt
 
     def begin(self, line: Line) -> Utterance:
         model = self.model
         prompt = model.prompter.build(line, self.params, model.prefix_codes)
         return model.network.begin(prompt, self.sampling, model.codec.stream(), line.raw)
-
-    def embed_prompt(self, prompt: Rows) -> mx.array:
-        return self.model.network.embed_prompt(prompt)
 
     def step(
         self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[Utterance]

@@ -1,18 +1,19 @@
 """What the three MOSS architectures share: a Qwen3 over summed embeddings, and a line's way to the codec."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import mlx.core as mx
 import numpy as np
 from mlx import nn
 
-from ...blocks.architecture import AudioStream, Rows, State, Utterance
+from ...blocks.architecture import Rows, State, Utterance
 from ...blocks.layers import Fusing, stack, summed_rows
 from ...blocks.qwen3 import Qwen3, Qwen3Config
 from ...blocks.sampling import Sampler
-from ...core.speech import Codes, Samples
+from ...codecs.moss.codec import Stream
+from ...core.speech import Codes
 from .prompt import PAD, Ids, Prompt
 
 Step = tuple[mx.array, State]  # the rows drawn, [batch, 1 + codebooks], and the new state
@@ -25,21 +26,19 @@ class Sampling:
     codebooks: int  # how many are drawn
 
 
-@dataclass
-class PrimedStream:
-    """The frames of `context` are decoded first and not heard: they are what the new sound follows."""
+@dataclass(kw_only=True, eq=False)
+class LocalTake(Utterance):
+    """A line of a local model, whose every row is a whole frame."""
 
-    stream: AudioStream
-    context: list[Codes] = field(default_factory=list)
+    end_id: int
+    hears_last: bool  # whether the codes of the row that ends it are decoded too
+    zeros: int = 0  # codebooks that are not drawn, but decoded as code 0
 
-    def push(self, codes: Codes) -> Samples:
-        if self.context:
-            self.stream.push(np.concatenate(self.context))
-            self.context.clear()
-        return self.stream.push(codes)
-
-    def finish(self) -> Samples:
-        return self.stream.finish()
+    def read(self) -> Codes:
+        if is_last := self.rows[-1][0] == self.end_id:
+            self.stop_after()
+        frames = np.pad(self.rows[-1][None, 1:], ((0, 0), (0, self.zeros)))
+        return frames[:0] if is_last and not self.hears_last else frames
 
 
 class Network(Fusing):
@@ -50,9 +49,8 @@ class Network(Fusing):
     def __init__(self, config: Mapping[str, Any], codebooks: int) -> None:
         super().__init__()
         self.ids, self.codebooks = Ids.read(config), codebooks
-        self.backbone = Qwen3(
-            Qwen3Config.from_dict(config.get("qwen3_config") or config.get("language_config"))
-        )
+        section = config.get("qwen3_config") or config.get("language_config")
+        self.backbone = Qwen3(Qwen3Config.from_dict(section))
         self.width = self.backbone.config.hidden_size
         self.tables = [nn.Embedding(self.TABLE_ROWS, self.width) for _ in range(codebooks)]
 
@@ -60,7 +58,7 @@ class Network(Fusing):
         """From the published prefixes to ours; None for tensors that are never read."""
         raise NotImplementedError
 
-    def begin(self, prompt: Prompt, sampling: Sampling, stream: AudioStream, raw: bool) -> Utterance:
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: Stream, raw: bool) -> Utterance:
         raise NotImplementedError
 
     def step(
@@ -74,12 +72,12 @@ class Network(Fusing):
     def embed(self, rows: mx.array) -> mx.array:
         return self.backbone.embed_tokens(rows[:, 0]) + summed_rows(self.table, rows[:, 1:], self.TABLE_ROWS)
 
-    def embed_prompt(self, rows: Rows) -> mx.array:
+    def embed_prompt(self, prompt: Rows) -> mx.array:
         # All text rows hold the same codes, PAD, so their sum is made once.
-        distinct, places = np.unique(rows[:, 1:], axis=0, return_inverse=True)
+        distinct, places = np.unique(prompt[:, 1:], axis=0, return_inverse=True)
         sound = summed_rows(self.table, mx.array(np.minimum(distinct, self.TABLE_ROWS - 1)), self.TABLE_ROWS)
         sound = sound * (mx.array(distinct[:, :1]) < self.TABLE_ROWS)
-        return self.backbone.embed_tokens(mx.array(rows[:, 0])) + sound[mx.array(places.ravel(), mx.int32)]
+        return self.backbone.embed_tokens(mx.array(prompt[:, 0])) + sound[mx.array(places.ravel(), mx.int32)]
 
 
 def seen_codes(codes: Codes, sampling: Sampling) -> State:

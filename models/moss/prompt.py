@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from ...blocks.delay import delay
-from ...codecs.moss.codec import are_codes
+from ...blocks.delay import check_codes, delay
 from ...core.errors import Refused
 from ...core.speech import Codes, Line, Voice
 from .params import MossParams
@@ -18,6 +17,7 @@ from .spec import SPEAKER_TAG, MossSpec
 from .text import clean_dialogue, clean_speech, join, merge_turns
 
 PAD = 1024  # in the columns of codes
+MOST_CODEBOOKS = 32
 Piece = str | Codes  # text to tokenise, or finished rows
 
 
@@ -68,7 +68,9 @@ class Prompter:
         text = self._text(line, continues)
         self.spec.check_line(text, len(cloned), params, line.raw)
         for voice in cloned:
-            self._check_codes(voice.codes)
+            check_codes(voice.codes, self.codebooks, MOST_CODEBOOKS)
+            if not len(voice.codes):
+                raise Refused("The voice has no codes. Encode the recording again.")
         prefix = prefix_of(cloned).astype(np.int32) if continues else np.zeros((0, self.codebooks), np.int32)
         cites = "voice_clone" in mode and not (continues and self.spec.architecture == "local_v15")
         references = self._references(line.voices, text) if cites else ["None"]
@@ -130,13 +132,6 @@ class Prompter:
         slow = sum(mark.isdigit() or unicodedata.east_asian_width(mark) == "W" for mark in line.text)
         wanted = int(params.template_fields()["Tokens"] or 0)
         return round(max(2.5 * (0.9 * len(line.text) + 2.2 * slow), 1.5 * wanted)) + 60
-
-    def _check_codes(self, codes: Codes) -> None:
-        if not are_codes(codes, PAD) or codes.shape[1] < self.codebooks or not len(codes):
-            raise Refused(
-                f"{self.spec.name} needs a voice of {self.codebooks} codes a frame, each from 0 to {PAD - 1}. "
-                "Encode the recording again with this model."
-            )
 
     def _clip(self, codes: Codes, slot: int) -> Codes:
         body = delay(codes, PAD, PAD) if self.spec.architecture == "delay" else codes

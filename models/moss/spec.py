@@ -4,49 +4,39 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from ...blocks.params import languages
 from ...core.errors import Refused
 from ...core.languages import Language
 from ...core.spec import Licence, ModelSpec, Precision, Source, Tag
-from .params import (
-    DialogueParams,
-    LocalV10Params,
-    LocalV15Params,
-    Mode,
-    MossParams,
-    SpeechParams,
-)
+from .params import DialogueParams, LocalV10Params, LocalV15Params, Mode, MossParams, SpeechParams
 
 STRUCTURE = re.compile(r"<\|[^|<>\s]+\|>|</?user_inst>")
 SPEAKER_TAG = re.compile(r"\[S(\d{1,9})\]")
-FILES = ("*.json", "*.safetensors")
+
+
+def _source(name: str, revision: str | None, size: int) -> Source:
+    return Source(f"OpenMOSS-Team/MOSS-{name}", revision, ("*.json", "*.safetensors"), size)
+
 
 APACHE = Licence(
     "Apache-2.0",
     "Free to use, also commercially. Clone a voice only with its owner's consent.",
     "https://www.apache.org/licenses/LICENSE-2.0",
 )
-CODEC_V1 = Source(
-    "OpenMOSS-Team/MOSS-Audio-Tokenizer", "3cd226ba2947efa357ef453bcad111b6eafba782", FILES, 7_098_616_442
+CODEC_V1 = _source("Audio-Tokenizer", "3cd226ba2947efa357ef453bcad111b6eafba782", 7_098_616_442)
+CODEC_V2 = _source("Audio-Tokenizer-v2", "f6e20e543b33d2c252a7ef71bdf8aa71e5ff9169", 8_495_260_740)
+
+
+FIRST_LANGUAGES = languages(
+    "en English; zh Chinese/Mandarin; ar Arabic; cs Czech; da Danish; fr French; de German; el Greek;"
+    "he Hebrew; hu Hungarian; it Italian; ja Japanese; ko Korean; fa Persian (Farsi)/Persian/Farsi;"
+    "pl Polish; pt Portuguese; ru Russian; es Spanish; sv Swedish; tr Turkish",
+    told_by_name=True,
 )
-CODEC_V2 = Source(
-    "OpenMOSS-Team/MOSS-Audio-Tokenizer-v2", "f6e20e543b33d2c252a7ef71bdf8aa71e5ff9169", FILES, 8_495_260_740
-)
-
-
-def _languages(table: str) -> tuple[Language, ...]:
-    pairs = (entry.strip().split(" ", 1) for entry in table.split(","))
-    return tuple(Language(name, name, code, tuple(ALIASES.get(code, ()))) for code, name in pairs)
-
-
-ALIASES = {"fa": ["Persian", "Farsi"], "zh": ["Mandarin"], "tl": ["Filipino", "tl", "fil"]}
-FIRST_LANGUAGES = _languages(
-    "en English, zh Chinese, ar Arabic, cs Czech, da Danish, fr French, de German, el Greek, he Hebrew,"
-    "hu Hungarian, it Italian, ja Japanese, ko Korean, fa Persian (Farsi), pl Polish, pt Portuguese,"
-    "ru Russian, es Spanish, sv Swedish, tr Turkish"
-)
-ALL_LANGUAGES = FIRST_LANGUAGES + _languages(
-    "yue Cantonese, nl Dutch, fi Finnish, hi Hindi, mk Macedonian, ms Malay, ro Romanian, sw Swahili,"
-    "tl Tagalog, th Thai, vi Vietnamese"
+ALL_LANGUAGES = FIRST_LANGUAGES + languages(
+    "yue Cantonese; nl Dutch; fi Finnish; hi Hindi; mk Macedonian; ms Malay; ro Romanian; sw Swahili;"
+    "tl Tagalog/Filipino/tl/fil; th Thai; vi Vietnamese",
+    told_by_name=True,
 )
 
 
@@ -120,9 +110,7 @@ SPECS: tuple[MossSpec, ...] = (
         name="MOSS-TTSD",
         purpose="Conversations of up to five speakers, made in one flow so that they answer each other.",
         params=DialogueParams,
-        checkpoint=Source(
-            "OpenMOSS-Team/MOSS-TTSD-v1.0", "c7cd852d87aff71cab5bd2b9b05509cedc0ef1ba", FILES, 16_722_000_000
-        ),
+        checkpoint=_source("TTSD-v1.0", "c7cd852d87aff71cab5bd2b9b05509cedc0ef1ba", 16_722_000_000),
         architecture="delay",
         normalises=True,
         raw_max_new_tokens=8192,
@@ -140,9 +128,7 @@ SPECS: tuple[MossSpec, ...] = (
         name="MOSS-TTS 1.5",
         purpose="The large MOSS model for one voice: cloning in 31 languages, with a length that you can set.",
         params=SpeechParams,
-        checkpoint=Source(
-            "OpenMOSS-Team/MOSS-TTS-v1.5", "cdd3b911b1585e3f2dbc7775ef10f9926f58850a", FILES, 16_992_000_000
-        ),
+        checkpoint=_source("TTS-v1.5", "cdd3b911b1585e3f2dbc7775ef10f9926f58850a", 16_992_000_000),
         architecture="delay",
         normalises=True,
         weights=8_490_000_000,
@@ -153,7 +139,7 @@ SPECS: tuple[MossSpec, ...] = (
         name="MOSS-TTS 1.0",
         purpose="The earlier large MOSS model for one voice, in 20 languages.",
         params=SpeechParams,
-        checkpoint=Source("OpenMOSS-Team/MOSS-TTS", None, FILES, 16_992_000_000),
+        checkpoint=_source("TTS", None, 16_992_000_000),
         architecture="delay",
         weights=8_490_000_000,
     ),
@@ -162,11 +148,8 @@ SPECS: tuple[MossSpec, ...] = (
         name="MOSS-TTS Local 1.5",
         purpose="Cloning in 48 kHz stereo and 31 languages, at half the size of the large MOSS model.",
         params=LocalV15Params,
-        checkpoint=Source(
-            "OpenMOSS-Team/MOSS-TTS-Local-Transformer-v1.5",
-            "be7766a6735b98bd793f7c79fb720b4d0f5d13b8",
-            FILES,
-            9_113_000_000,
+        checkpoint=_source(
+            "TTS-Local-Transformer-v1.5", "be7766a6735b98bd793f7c79fb720b4d0f5d13b8", 9_113_000_000
         ),
         codec=CODEC_V2,
         architecture="local_v15",
@@ -182,7 +165,7 @@ SPECS: tuple[MossSpec, ...] = (
         name="MOSS-TTS Local 1.0",
         purpose="The smallest MOSS model: cloning in 20 languages, and faster with fewer codebooks.",
         params=LocalV10Params,
-        checkpoint=Source("OpenMOSS-Team/MOSS-TTS-Local-Transformer", None, FILES, 6_133_000_000),
+        checkpoint=_source("TTS-Local-Transformer", None, 6_133_000_000),
         architecture="local_v10",
         weights=2_742_000_000,
     ),

@@ -7,9 +7,10 @@ import mlx.core as mx
 import numpy as np
 from tokenizers import Tokenizer
 
-from ...blocks.checkpoint import ADVICE, read_config, read_tensors, read_tokenizer
-from ...codecs.higgs.codec import HiggsCodec, check_codes
-from ...core.errors import ModelUnavailable, Refused
+from ...blocks.checkpoint import Damaged, read_config, read_tensors, read_tokenizer
+from ...blocks.delay import check_codes
+from ...codecs.higgs.codec import CODEBOOKS, HiggsCodec
+from ...core.errors import Refused
 from ...core.spec import ModelSpec, Precision
 from ...core.speech import Audio, Chunk, Ending, Event, Feed, Progress, Rejected, Voice
 from . import sound
@@ -74,7 +75,7 @@ class OmniVoice:
         prompt = plan.next_prompt(self.tokenizer)
         embedded = self.network.llm.embed_tokens(mx.array(prompt.ids))
         if prompt.reference is not None:
-            check_codes(prompt.reference)
+            check_codes(prompt.reference, CODEBOOKS, CODEBOOKS)
             reference = self.network.embed_audio(mx.array(prompt.reference.astype(np.int32)))
             embedded = mx.concatenate([embedded, reference])
         if len(embedded) + prompt.frames > MOST_POSITIONS:
@@ -97,6 +98,6 @@ def load(spec: ModelSpec, folder: Path, codec: Path | None, precision: Precision
     config, tokenizer = read_config(folder), read_tokenizer(folder)
     for marker in (f"<|{name}|>" for name in MARKERS):
         if tokenizer.token_to_id(marker) is None:
-            raise ModelUnavailable(f"The tokenizer in {folder} lacks OmniVoice's marker {marker}. {ADVICE}")
+            raise Damaged(f"The tokenizer in {folder} lacks OmniVoice's marker {marker}.")
     higgs = HiggsCodec.from_folder(codec or folder / "audio_tokenizer")
     return OmniVoice(load_network(config, read_tensors(folder), precision), tokenizer, higgs, spec.max_batch)

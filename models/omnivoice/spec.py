@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from ...blocks.params import setting
 from ...core.errors import Refused
 from ...core.languages import Language
-from ...core.spec import Licence, ModelSpec, Params, Source, slider
+from ...core.spec import Licence, ModelSpec, Params, Source
 from .design import parse_instruct
 from .duration import FRAME_RATE, estimate_frames, frames_in
 from .languages import LANGUAGES
@@ -18,48 +19,41 @@ RATE = 24_000
 STEP_PRESETS = {"Fast": 16, "Best": 32}
 # Pronunciation marks are all capitals, and pauses are the app's own.
 LOOKS_LIKE_A_TAG = re.compile(r"\[(?![Pp]ause)[A-Za-z][a-z_-]{2,}\]")
-
-
-def _field(default: Any, label: str, bounds: tuple[float, float], offered: tuple[float, float, float]) -> Any:
-    """`label` is the title, a colon and the help."""
-    title, description = label.split(": ", 1)
-    low, high = bounds
-    return Field(
-        default, ge=low, le=high, title=title, description=description, json_schema_extra=slider(*offered)
-    )
+Weight = Annotated[float, Field(ge=0, le=1e3)]
+Edge = Annotated[float, Field(ge=0, le=60)]  # seconds
 
 
 class OmniVoiceParams(Params):
-    instruct: str | None = Field(
-        None, title="Voice design", description="Traits of the voice, such as 'female, low pitch, whisper'."
+    instruct: str | None = setting(
+        None, "Voice design: Traits of the voice, such as 'female, low pitch, whisper'."
     )
-    speed: float = _field(
-        1.0, "Speed: Above 1 is faster than the voice's own pace.", (0.01, 100), (0.5, 1.5, 0.05)
+    speed: float = setting(
+        1.0, "Speed: Above 1 is faster than the voice's own pace.", (0.5, 1.5, 0.05), ge=0.01, le=100
     )
-    duration: float | None = Field(
-        None, gt=0, le=86_400, title="Exact length", description="Seconds to fill, in place of the speed."
+    duration: float | None = setting(
+        None, "Exact length: Seconds to fill, in place of the speed.", gt=0, le=86_400
     )
-    num_step: int = _field(32, "Steps: More steps sound cleaner and take longer.", (1, 10_000), (4, 64, 1))
-    guidance_scale: float = _field(
-        2.0, "Guidance: How closely to follow text and voice.", (0, 1e3), (0, 4, 0.1)
+    num_step: int = setting(
+        32, "Steps: More steps sound cleaner and take longer.", (4, 64, 1), ge=1, le=10_000
     )
-    position_temperature: float = _field(
-        5.0, "Variety: At 0, the seed changes little.", (0, 1e3), (0, 10, 0.5)
+    guidance_scale: Weight = setting(2.0, "Guidance: How closely to follow text and voice.", (0, 4, 0.1))
+    position_temperature: Weight = setting(5.0, "Variety: At 0, the seed changes little.", (0, 10, 0.5))
+    class_temperature: Weight = setting(0.0, "Sound variety: 0 takes the likeliest sound.", (0, 2, 0.05))
+    layer_penalty_factor: Weight = setting(5.0, "Coarse first: Higher settles detail later.", (0, 10, 0.5))
+    t_shift: float = setting(
+        0.1, "Time shift: Lower takes smaller first steps.", (0.05, 1, 0.05), ge=1e-4, le=1e3
     )
-    class_temperature: float = _field(
-        0.0, "Sound variety: 0 takes the likeliest sound.", (0, 1e3), (0, 2, 0.05)
+    denoise: bool = setting(True, "Clean the voice: Leave out the recording's noise.")
+    preprocess_prompt: bool = setting(True, "Trim the recording: Shorten its silences.")
+    postprocess_output: bool = setting(True, "Trim the speech: Shorten its silences.")
+    audio_chunk_threshold: float = setting(
+        30.0, "Split above: Seconds made in one go.", (10, 60, 1), ge=0, le=1e6
     )
-    layer_penalty_factor: float = _field(
-        5.0, "Coarse first: Higher settles detail later.", (0, 1e3), (0, 10, 0.5)
+    audio_chunk_duration: float = setting(
+        15.0, "Split into: Seconds in each part.", (5, 30, 1), ge=0.04, le=1e6
     )
-    t_shift: float = _field(0.1, "Time shift: Lower takes smaller first steps.", (1e-4, 1e3), (0.05, 1, 0.05))
-    denoise: bool = Field(True, title="Clean the voice", description="Leave out the recording's noise.")
-    preprocess_prompt: bool = Field(True, title="Trim the recording", description="Shorten its silences.")
-    postprocess_output: bool = Field(True, title="Trim the speech", description="Shorten its silences.")
-    audio_chunk_threshold: float = _field(30.0, "Split above: Seconds made in one go.", (0, 1e6), (10, 60, 1))
-    audio_chunk_duration: float = _field(15.0, "Split into: Seconds in each part.", (0.04, 1e6), (5, 30, 1))
-    pad_duration: float = _field(0.1, "Padding: Seconds of silence at each end.", (0, 60), (0, 0.5, 0.01))
-    fade_duration: float = _field(0.1, "Fade: Seconds of fade at each end.", (0, 60), (0, 0.5, 0.01))
+    pad_duration: Edge = setting(0.1, "Padding: Seconds of silence at each end.", (0, 0.5, 0.01))
+    fade_duration: Edge = setting(0.1, "Fade: Seconds of fade at each end.", (0, 0.5, 0.01))
 
     @field_validator("instruct")
     @classmethod

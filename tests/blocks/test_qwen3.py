@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from support import tiny_parts
-from voicebooth.blocks.cache import SPARE, KVCache, PrefixStore
+from voicebooth.blocks.cache import SPARE, KVCache, Recent
 from voicebooth.blocks.checkpoint import load_weights
 from voicebooth.blocks.packed import packed_pass
 from voicebooth.blocks.qwen3 import Qwen3, Qwen3Config
@@ -76,7 +76,7 @@ def test_long_lines_in_bfloat16_stay_near_float32():
 def test_a_prefix_store_forgets_the_least_recently_used_beyond_its_budget():
     cache, openings = KVCache(), [np.full((4, 2), number) for number in range(3)]
     network()(inputs(4), cache)
-    store = PrefixStore(budget=2 * cache.nbytes)
+    store = Recent(budget=2 * cache.nbytes)
     for opening in openings:
         store.add(opening, cache)
         store.find(openings[0])

@@ -2,6 +2,7 @@ import mlx.core as mx
 import numpy as np
 import pytest
 
+from support.sampling import distribution
 from voicebooth.blocks.sampling import Sampler
 
 LOGITS = mx.log(mx.array([0.1, 0.4, 0.2, 0.3]))
@@ -57,7 +58,7 @@ def test_random_settings_match_a_plain_reckoning(seed):
     )
     logits, seen = rng.normal(0, 2, 200).astype(np.float32), rng.random(200) < 0.3
     wanted = plain_distribution(logits.astype(float), seen, sampler)
-    np.testing.assert_allclose(sampler.distribution(mx.array(logits), mx.array(seen)), wanted, atol=1e-5)
+    np.testing.assert_allclose(distribution(sampler, mx.array(logits), mx.array(seen)), wanted, atol=1e-5)
     np.testing.assert_allclose(shares(sampler, mx.array(logits), mx.array(seen)), wanted, atol=2e-3)
 
 

@@ -10,6 +10,7 @@ from mlx.utils import tree_flatten
 
 from support import tiny_parts
 from support.golden import each_case, published
+from support.sampling import distribution
 from voicebooth.blocks.qwen3 import Qwen3Config
 from voicebooth.blocks.sampling import Sampler
 from voicebooth.codecs.higgs.codec import HiggsCodec
@@ -72,7 +73,7 @@ def test_golden_case(case, steps):
         wave = np.concatenate([chunk.samples for chunk in chunks])
         np.testing.assert_allclose(wave, expected["wave_out"], atol=1e-4, rtol=0)
     for name in filter(lambda name: name.startswith("probs_"), expected):
-        found = sampler_named(name).distribution(mx.array(expected["first_logits"]))
+        found = distribution(sampler_named(name), mx.array(expected["first_logits"]))
         np.testing.assert_allclose(np.array(found), expected[name], atol=1e-6, rtol=0)
 
 

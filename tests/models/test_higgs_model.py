@@ -223,7 +223,7 @@ def test_each_of_the_43_tags_is_one_position_of_the_prompt(model):
         (Line(1, TEXT, (voice(transcript="<|text|>"),)), "The transcript has <|text|>"),
         (Line(1, TEXT, (voice(frames=1300), voice(frames=1300))), "104.0 seconds of reference"),
         (Line(1, TEXT, (voice(frames=0),)), "reference is empty"),
-        (Line(1, TEXT, (Voice(voice().codes + 1024),)), "between 0 and 1023"),
+        (Line(1, TEXT, (Voice(voice().codes + 1024),)), "from 0 to 1023"),
         (Line(1, TEXT, (Voice(voice().codes.T),)), "8 to a frame"),
         (Line(1, "word " * 1700), "too few for speech"),
     ],

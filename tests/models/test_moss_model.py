@@ -322,7 +322,7 @@ def test_numbers_keep_their_meaning_in_a_continued_dialogue_unless_raw(tiny, raw
         (Line(0, TEXT, raw=True), "auto", "needs speaker tags"),
         (Line(0, "Hello <|im_end|>"), "auto", "own markers"),
         (Line(0, TEXT, (voice(transcript="<|pad|>"),)), "auto", "own markers"),
-        (Line(0, TEXT, (Voice(voice().codes[:, :8], "Hi."),)), "auto", "16 codes a frame"),
+        (Line(0, TEXT, (Voice(voice().codes[:, :8], "Hi."),)), "auto", "between 16 and 32 to a frame"),
         (Line(0, TEXT, (Voice(voice().codes + 1024, "Hi."),)), "auto", "from 0 to 1023"),
         (Line(0, TEXT, (Voice(voice().codes / 2, "Hi."),)), "auto", "from 0 to 1023"),
         (Line(0, TEXT, (voice(frames=0),)), "auto", "Encode the recording again"),

@@ -102,7 +102,7 @@ def test_lines_that_cannot_be_made_are_rejected_alone(model):
     stray = Voice(np.full((3, 8), 1024, np.int32))
     results = speak(model, [Line(0, "x" * 9000, raw=True), Line(1, "Hi", (stray,)), Line(2, "Fine")])
     assert "minutes" in results[0].reason
-    assert "between 0 and 1023" in results[1].reason
+    assert "from 0 to 1023" in results[1].reason
     assert isinstance(results[2], Chunk)
 
 

@@ -1,0 +1,45 @@
+"""The product's side: each family's own `load` and `speak`, as the worker calls them."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from unittest import mock
+
+import mlx.core as mx
+from checkpoints import Folders
+from works import Work
+
+from voicebooth.core.spec import ModelSpec, Params, Precision
+from voicebooth.core.speech import Chunk, FixedFeed, Line, Rejected
+from voicebooth.models.higgs import network as higgs
+from voicebooth.worker.loader import BUFFER_CACHE_BYTES
+
+
+class Ours:
+    name = "ours"
+
+    def __init__(self, spec: ModelSpec, folders: Folders, precision: Precision) -> None:
+        mx.set_cache_limit(BUFFER_CACHE_BYTES)
+        self.model = import_module(f"voicebooth.models.{spec.family}.model").load(spec, *folders, precision)
+
+    def speak(self, work: Work) -> Iterator[int]:
+        """Yields whenever sound is ready: the frames of the line if it has ended, else 0."""
+        voices = work.new_voices()
+        lines = [Line(index, text, voices, seed=index) for index, text in enumerate(work.texts)]
+        # No setting gives each line of a batch its own length.
+        with mock.patch.object(higgs, "row_limit", lambda line: work.frames[line.id] + higgs.CODEBOOKS - 1):
+            for event in self.model.speak(FixedFeed(lines), _params(work)):
+                assert not isinstance(event, Rejected), event.reason
+                if isinstance(event, Chunk):
+                    yield len(event.ending.codes) if event.ending and event.ending.codes is not None else 0
+
+
+def _params(work: Work) -> Params:
+    """The defaults, but for the length."""
+    frames = work.frames[0]
+    settings = {
+        "higgs": {},
+        "omnivoice": {"duration": frames / 25, "num_step": work.steps},
+        # The peer cannot build TTSD's prompt for cloning with continuation.
+        "moss": {"max_new_tokens": frames, "mode": "voice_clone"},
+    }
+    return work.spec.parse_params(settings[work.spec.family])

@@ -1,0 +1,59 @@
+"""What is timed: the texts, voices and lengths that both sides are given."""
+
+import itertools
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from voicebooth.core.spec import ModelSpec
+from voicebooth.core.speech import Voice
+from voicebooth.models.catalog import SPECS
+
+SENTENCE = "The ferry left at dawn, and by noon the hills had turned from grey to green. "
+TRANSCRIPT = "This is how my voice sounds."
+SEEDS = itertools.count()
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    model: str
+    frames: tuple[int, ...]  # of each line
+    voices: int = 1
+    voice_s: float = 10
+    first_sound: bool = False  # the voice is then known; in all other work it is new to each run
+    line_by_line: bool = False  # how the peer takes several lines
+    steps: int = 32  # OmniVoice's
+
+    @property
+    def spec(self) -> ModelSpec:
+        return next(spec for spec in SPECS if spec.id == self.model)
+
+    @property
+    def texts(self) -> list[str]:
+        """Short, because the random checkpoints take a token for each letter."""
+        rate = self.spec.frame_rate or 1
+        letters = [max(4, round((frames / rate - 2.5) / 0.12)) for frames in self.frames]
+        texts = [(SENTENCE * count)[: count - 1] + "." for count in letters]
+        return [f"[S1] {text} [S2] {text}" if self.voices > 1 else text for text in texts]
+
+    def new_voices(self) -> tuple[Voice, ...]:
+        random = np.random.default_rng(0 if self.first_sound else next(SEEDS) + 1)
+        shape = round(self.voice_s * (self.spec.frame_rate or 1)), self.spec.codebooks
+        return tuple(Voice(random.integers(0, 1024, shape, np.int32), TRANSCRIPT) for _ in range(self.voices))
+
+    def shrunk(self) -> "Work":
+        frames = tuple(2 + frames // 25 for frames in self.frames[:3])
+        return replace(self, frames=frames, voice_s=0.4, steps=2)
+
+
+PASSAGES = tuple(75 + 10 * (index * 7 % 24) for index in range(24))  # 3 to 12 seconds, shuffled
+WORKS = (
+    Work("Higgs, one line", "higgs", (250,)),
+    Work("Higgs, 24 passages, peer's batch call", "higgs", PASSAGES),
+    Work("Higgs, 24 passages, peer line by line", "higgs", PASSAGES, line_by_line=True),
+    Work("Higgs, first sound", "higgs", (500,), first_sound=True),
+    Work("MOSS-TTSD, one scene", "moss-ttsd", (250,), voices=2, voice_s=5),
+    Work("OmniVoice, 10 s cloned", "omnivoice", (250,)),
+    Work("MOSS local 1.5, one line", "moss-local-v1.5", (125,)),
+)
