@@ -60,7 +60,8 @@ class VoicePart:
                 self._transcript = gr.Textbox(
                     label="Transcript",
                     info="What the recording says. Leave it empty to have it written for you.",
-                    lines=2,
+                    lines=1,
+                    max_lines=8,
                 )
             self._saved = gr.Dropdown(
                 [("Sample voice", intake.SAMPLE_ID)],

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import secrets
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -138,8 +137,10 @@ def _cut(
     check_speakers(script, spec)
     wanted = [[voice] if voice else [] for voice in casting.wanted_voices(request, script)]
     plan = text_plan.plan_dialogue(script, reader)
-    left_out = textwrap.shorten("; ".join(script.left_out), 400, placeholder=" …")
-    notices = (*plan.notices, f"Not read as words: {left_out}") if left_out else plan.notices
+    directions = {direction for turn in script.turns for direction in turn.directions}  # reported already
+    left_out = "; ".join(words for words in script.left_out if words not in directions)
+    left_out = left_out if len(left_out) <= 400 else f"{left_out[:400]}…"
+    notices = (*plan.notices, f"Left out: {left_out}") if left_out else plan.notices
     return replace(plan, notices=notices), script.speakers, wanted
 
 

@@ -44,10 +44,10 @@ def build(studio: Studio, page: gr.Blocks, tab: gr.Tab) -> Form:
             text = TextPart(
                 "clone", model, "Text", "Type or paste what should be said, up to 100,000 characters."
             )
+            generate = generate_button()
             language = LanguagePart(studio, model)
             reading = ReadingPart("clone")
             settings = SettingsPart("clone", model, hidden=["voice"])
-            generate = generate_button()
         form = Form(
             studio, "clone", [model, text, language, reading, settings, voice], generate, examples, EMPTY
         )

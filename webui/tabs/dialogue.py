@@ -64,10 +64,10 @@ def build(studio: Studio, page: gr.Blocks, tab: gr.Tab) -> Form:
                 "dialogue", model, "Script", "Anna: Welcome to the show.\nBen: Glad to be here.", 8
             )
             cast = CastPart(model, text)
+            generate = generate_button()
             language = LanguagePart(studio, model)
             reading = ReadingPart("dialogue")
             settings = SettingsPart("dialogue", model, hidden=["voice", "instruct"])
-            generate = generate_button()
         form = Form(
             studio, "dialogue", [model, text, language, reading, settings, cast], generate, examples, EMPTY
         )

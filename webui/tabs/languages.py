@@ -44,9 +44,9 @@ def build(studio: Studio, page: gr.Blocks, tab: gr.Tab) -> Form:
             voice = VoicePart(studio, page, tab, model, CATEGORIES)
             text = TextPart("languages", model, "Text", "Type or paste a text in any of these languages.")
             estimate = gr.HTML(elem_classes="estimate")
+            generate = generate_button()
             settings = SettingsPart("languages", model, ["instruct"], ["speed"], presets)
             reading = ReadingPart("languages")
-            generate = generate_button()
         parts = [model, text, language, reading, settings, voice]
         form = Form(studio, "languages", parts, generate, examples, EMPTY)
     form.add_preview(reading.preview_button, reading.preview)
