@@ -81,6 +81,8 @@ def read_recipe(file: Path) -> Recipe:
         recipe = Recipe.model_validate_json(data.removeprefix(BOM_UTF8))
     except ValidationError as error:
         raise Refused(f"This is not a voicebooth record. {explain(error.errors())}") from None
+    if not recipe.passages[0].heard:
+        raise Refused("The record has been changed by hand. Use the original.")
     numbers = list(range(len(recipe.passages)))
     anchors = {role.anchor for role in recipe.roles} - {None}
     for number, passage in enumerate(recipe.passages):

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,7 @@ class Jobs:
     ) -> str:
         """Call `check_room` first, in the same transaction."""
         job, now = new_id(), time.time()
-        title = " ".join(passage.caption for passage in plan.passages[:3])[:TITLE_CHARACTERS]
+        title = _title(plan.passages)
         copied = ("model", "precision", "roles", "options", "seed", "pause_before", "notices")
         row = {name: getattr(plan, name) for name in copied}
         row |= {"id": job, "owner": person.id, "title": title, "created": now, "queued": now}
@@ -216,6 +216,12 @@ class Jobs:
         shutil.rmtree(folder, ignore_errors=True)  # first, as on a full disk even deleting a row needs room
         self._db.change("DELETE FROM jobs WHERE id = ?", job)
         shutil.rmtree(folder, ignore_errors=True)  # what the worker wrote meanwhile
+
+
+def _title(passages: Sequence[PlannedPassage]) -> str:
+    """A heading, or else the first words."""
+    captions = [passage.caption for passage in passages[:3] if passage.heard]
+    return (captions[0] if captions[0][-1:].isalnum() else " ".join(captions))[:TITLE_CHARACTERS]
 
 
 class QueueFull(Refused):

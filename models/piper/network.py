@@ -27,6 +27,7 @@ class Network:
         model = onnx.load_model_from_string(path.read_bytes())
         self._noise_inputs = _expose_noise(model.graph)
         self._voice = PiperVoice(_open_session(model), self.config)
+        self.sentences("a")  # starts espeak, which is part of loading and not of the first line
 
     def sentences(self, text: str) -> list[list[int]]:
         """The phoneme ids of each sentence that has a sound in it."""

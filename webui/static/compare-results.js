@@ -19,10 +19,8 @@ export class Results {
   constructor({ texts, results }) {
     this.scores = results.map(({ name }) => el("section.column.stack", { "aria-label": name }));
     this.clips = texts.map((_, text) => results.map(({ name }) => new ClipView(name, text)));
-    const readyMade = results.filter(({ params }) => params.voice).length;
     const legend = el("p.quiet", "Under each clip is Whisper’s reading: ",
-      el("mark", "misheard"), ", ", el("ins", "extra"), " and ", el("del", "missing"), " words are marked. Spectrograms reach 12 kHz.",
-      readyMade > 1 && " Ready-made voices stay loaded together, so one’s peak memory may include another’s.");
+      el("mark", "misheard"), ", ", el("ins", "extra"), " and ", el("del", "missing"), " words are marked. Spectrograms reach 12 kHz.");
     const rows = texts.map((text, index) =>
       el(".stack.ruled", el("h3.said", { dir: "auto" }, text), columns(this.clips[index].map((clip) => clip.element))));
     this.element = el(".stack", this.tally, columns(this.scores), rows, legend, this.foot);

@@ -10,6 +10,10 @@ function licence({ name, summary, url, credit }) {
 }
 
 customElements.define("vb-model-note", class extends Widget {
+  start() {
+    addEventListener("job-ended", () => this.missing && this.appeared()); // it may have been downloaded
+  }
+
   appeared() {
     if (this.model) this.hear({ model: this.model });
   }
@@ -18,6 +22,7 @@ customElements.define("vb-model-note", class extends Widget {
     this.model = model;
     const about = await api(`models/${model}`).catch(() => null);
     if (!about || this.model !== model) return;
+    this.missing = !about.installed;
     const download = !about.installed && about.missing_bytes > 0 && ` The first use downloads ${size(about.missing_bytes)}.`;
     this.show(el(".note", el("p", about.purpose, download), licence(about.licence), about.refusal && problem(about.refusal)));
   }

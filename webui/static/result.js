@@ -75,6 +75,7 @@ customElements.define("vb-result", class extends Widget {
 
   update(job) {
     const changed = this.job?.passages !== job.passages;
+    if (this.job && isActive(this.job) && !isActive(job)) dispatchEvent(new Event("job-ended"));
     this.job = job;
     this.dataset.state = job.state;
     if (this.listenFirst) this.listen();
