@@ -65,7 +65,7 @@ class Form:
         empty: str,
     ) -> None:
         self.name, self._studio, self._parts = name, studio, parts
-        self.controls = {control for part in parts for control in part.controls}
+        self.controls: set[Any] = {control for part in parts for control in part.controls}
         with gr.Column(elem_classes="side"):
             self._result = result = widget("result", f"{name}-result", empty=empty)
         submit: dict[str, Any] = {"inputs": self.controls, "outputs": result, **QUICK}

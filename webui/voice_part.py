@@ -180,7 +180,7 @@ class VoicePart:
         for voice, line in zip((voices.owned(person, it) for it in ids), lines, strict=True):
             if line.split() != (voice.transcript or "").split():
                 intake.correct_transcript(voices, voice, line)
-        return ids
+        return list(ids)
 
     def _add(self, person: Person, files: Sequence[Path], transcripts: Sequence[str | None]) -> list[str]:
         if len(files) > (most := max(spec.max_references for spec in self._studio.catalog)):

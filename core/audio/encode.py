@@ -97,7 +97,8 @@ class Encoder:
         if samples.size > self._channels_out * len(samples):
             samples = samples.mean(1)
         if self._format is not FLOAT_WAV:
-            samples = np.frombuffer(to_pcm16(samples), "<i2").reshape(samples.shape) / np.float32(32768)
+            rounded = np.frombuffer(to_pcm16(samples), "<i2").reshape(samples.shape)
+            samples = (rounded / 32768).astype(np.float32)
         frame = av.AudioFrame("flt", f"{self._channels_out}c", len(samples))
         frame.planes[0].update((samples * self._format.gain).astype(np.float32).tobytes())
         frame.rate, frame.pts = self.rate, self._count

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Mapping
 from dataclasses import astuple
 from typing import Literal
 
@@ -61,5 +62,5 @@ class Downloads:
     def report(self, source: Source, status: DownloadStatus) -> None:
         self._update(source, vars(status) | {"ended": None if status.state == "running" else time.time()})
 
-    def _update(self, source: Source, values: dict[str, object]) -> None:
+    def _update(self, source: Source, values: Mapping[str, object]) -> None:
         self._db.update("downloads", {"key": key_of(source), "state": "running"}, values)
