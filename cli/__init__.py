@@ -27,7 +27,7 @@ app.command()(serve.worker)
 
 def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a terminal may lack a script
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments = ["serve", *arguments]

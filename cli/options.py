@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -67,4 +66,4 @@ def check_writable(*files: Path | None) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=(sys.stdout.encoding or "").lower() != "utf-8"))
+    print(json.dumps(value, indent=2, ensure_ascii=False))

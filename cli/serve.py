@@ -8,7 +8,7 @@ import threading
 import time
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
 from ..core.settings import Settings, make_settings
 from .options import Asr, Checkpoints, Codecs, DataDir, PrecisionOption, pairs
@@ -28,6 +28,7 @@ Browser = Annotated[
 
 
 def serve(
+    context: Context,
     port: Port = None,
     data_dir: DataDir = None,
     lan: Lan = False,
@@ -46,25 +47,15 @@ def serve(
     from .supervisor import supervise
 
     has_screen = sys.platform == "darwin" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
-    settings = _settings(
-        checkpoints,
-        codecs,
-        port=port,
-        data_dir=data_dir,
-        lan=lan or None,
-        host=host,
-        http=http or None,
-        passcode=passcode,
-        redis_url=redis_url,
-        precision=precision,
-        asr=asr,
-        open_browser=(sys.stdout.isatty() and has_screen or None) if open_browser is None else open_browser,
-    )
+    settings = _settings(context)
+    if open_browser is None and has_screen and sys.stdout.isatty():
+        settings = settings.model_copy(update={"open_browser": True})
     open_catalog(settings).listener()  # a misspelt name is reported before anything starts
     raise Exit(supervise(settings))
 
 
 def web(
+    context: Context,
     port: Port = None,
     data_dir: DataDir = None,
     lan: Lan = False,
@@ -78,19 +69,7 @@ def web(
     asr: Asr = None,
 ) -> None:
     """Run only the page and the API."""
-    settings = _settings(
-        checkpoints,
-        codecs,
-        port=port,
-        data_dir=data_dir,
-        lan=lan or None,
-        host=host,
-        http=http or None,
-        passcode=passcode,
-        redis_url=redis_url,
-        precision=precision,
-        asr=asr,
-    )
+    settings = _settings(context)
     studio = _start_process(settings)
     if not _is_supervised():
         from .banner import banner
@@ -107,6 +86,7 @@ def web(
 
 
 def worker(
+    context: Context,
     data_dir: DataDir = None,
     redis_url: RedisUrl = None,
     checkpoints: Checkpoints = None,
@@ -115,19 +95,21 @@ def worker(
     asr: Asr = None,
 ) -> None:
     """Run only the speech worker."""
-    settings = _settings(
-        checkpoints, codecs, data_dir=data_dir, redis_url=redis_url, precision=precision, asr=asr
-    )
+    settings = _settings(context)
     studio = _start_process(settings)
     from ..worker.main import run_worker
 
     run_worker(studio)
 
 
-def _settings(checkpoints: list[str] | None, codecs: list[str] | None, **options: object) -> Settings:
-    return make_settings(
-        checkpoints=pairs("--checkpoint", checkpoints), codecs=pairs("--codec", codecs), **options
-    )
+def _settings(context: Context) -> Settings:
+    """The options have the settings' names. A flag that was not given leaves its variable in force."""
+    given = {
+        name: value for name, value in context.params.items() if value is not False or name == "open_browser"
+    }
+    given["checkpoints"] = pairs("--checkpoint", given["checkpoints"])
+    given["codecs"] = pairs("--codec", given["codecs"])
+    return make_settings(**given)
 
 
 def _is_supervised() -> bool:

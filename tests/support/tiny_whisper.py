@@ -13,9 +13,10 @@ from voicebooth.models.whisper.spec import LANGUAGES
 WIDTH, INNER, MELS = 64, 128, 128
 TASKS = ["translate", "transcribe", "startoflm", "startofprev", "nospeech", "notimestamps"]
 SPECIALS = [f"<|{name}|>" for name in ["endoftext", "startoftranscript", *sorted(LANGUAGES), *TASKS]]
+VOCABULARY = BYTES + len(SPECIALS) + 1501
 
 
-def build(folder, seed=0, vocab_size=BYTES + len(SPECIALS) + 1501):
+def build(folder, seed=0, vocab_size=VOCABULARY):
     ids = write_tokenizer(folder, SPECIALS)
     end, start = ids["<|endoftext|>"], ids["<|startoftranscript|>"]
     tokens = {"bos_token_id": end, "eos_token_id": end, "pad_token_id": end, "decoder_start_token_id": start}
