@@ -71,7 +71,9 @@ def compare(model: str, options: argparse.Namespace) -> list[Row]:
             for row, work in zip(rows, works, strict=True):
                 if isinstance(side, Peer) or not work.line_by_line:  # we make it just as the work before
                     figures = measure(side, work, options.runs, exact=not real)
-                note(f"{work.name}: {side.name} {figures['s']:.3f} s")
+                note(
+                    f"{work.name}, {side.name}: {json.dumps(figures)}"
+                )  # a run that is cut short loses nothing
                 row |= {f"{side.name}_{key}": value for key, value in figures.items()}
             del side
             gc.collect()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import accumulate
 from typing import Generic, TypeVar
 
 import mlx.core as mx
@@ -73,18 +74,17 @@ class KVCache:
 
     @staticmethod
     def merge(caches: Sequence["KVCache"]) -> "KVCache":
-        """One running batch with the rows of all these, in order."""
+        """One running batch with the rows of all these, in order. It empties them."""
         merged = KVCache(spare=SPARE)
         merged.end = end = max(cache.end for cache in caches)
         merged.pads = [pad + end - cache.end for cache in caches for pad in cache.pads]
         room = merged._room(end + 1)
-        for index, like in enumerate(caches[0].arrays):
-            array = mx.zeros((len(merged.pads), like.shape[1], room, like.shape[3]), like.dtype)
-            row = 0
-            for cache in caches:
-                part = cache.arrays[index][:, :, : cache.end]
-                array[row : row + len(part), :, end - cache.end : end] = part
-                row += len(part)
+        while caches[0].arrays:
+            parts = [cache.arrays.pop(0)[:, :, : cache.end] for cache in caches]
+            array = mx.zeros((len(merged.pads), parts[0].shape[1], room, parts[0].shape[3]), parts[0].dtype)
+            for part, last in zip(parts, accumulate(map(len, parts)), strict=True):
+                array[last - len(part) : last, :, end - part.shape[2] : end] = part
+            mx.eval(array)  # layer by layer, or memory would hold the whole cache twice
             merged.arrays.append(array)
         return merged
 

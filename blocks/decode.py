@@ -162,19 +162,17 @@ class _Batch:
         if self.rows:
             hidden = self.decoder.backbone(self.inputs[:, None], self.cache).squeeze(1)
             parts.insert(0, _Part(self.rows, self.cache, hidden, self.state))
-        if joined := len(parts) > 1 or not self.rows:
+        if len(parts) > 1 or not self.rows:
             self.rows = [row for part in parts for row in part.rows]
             self.cache = KVCache.merge([part.cache for part in parts])
             states = zip(*(part.state for part in parts), strict=True)
             self.state = tuple(mx.concatenate(list(arrays)) for arrays in states)
         hidden = mx.concatenate([part.hidden for part in parts])
-        parts.clear()  # so that the old caches are freed layer by layer as they are merged
         chance = np.stack([row.random.random(self.architecture.draws, np.float32) for row in self.rows])
         batch = [row.utterance for row in self.rows]
         drawn, self.inputs, self.state = self.architecture.step(hidden, self.state, mx.array(chance), batch)
-        # On CUDA, reading `drawn` moves it, so the next step must not need it. And naming the cache at every
-        # step would hold it until the step ends, which makes the next one copy it.
-        mx.async_eval(drawn, self.inputs, self.state, self.cache.arrays if joined else ())
+        # On CUDA, reading `drawn` moves it, so the next step must not need it.
+        mx.async_eval(drawn, self.inputs, self.state)
         for utterance in batch:
             utterance.launched += 1
         return self.rows, drawn

@@ -66,7 +66,7 @@ def test_long_lines_in_bfloat16_stay_near_float32():
     x, long, short = x.astype(mx.bfloat16), KVCache(), KVCache()
     net(x[:, :383], long), net(x[:, :100], short)
     found = [(net(x[:, 383:384], long.fork())[0], 383)]
-    alone, both = KVCache.merge([long]), KVCache.merge([long, short])
+    alone, both = KVCache.merge([long.fork()]), KVCache.merge([long, short])
     for at in range(383, 390):
         found.append((net(x[:, at : at + 1], alone)[0], at))
         found += zip(net(x[0, mx.array([[at], [at - 283]])], both), (at, at - 283), strict=True)
