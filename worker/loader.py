@@ -66,6 +66,7 @@ class Models:
             self._make_room(spec, slot)
             family = import_module(f"..models.{spec.family}.model", __package__)
             model = family.load(spec, *folders, precision)
+            mx.eval(mx.random.state)  # every new layer splits the global key, and unevaluated splits pile up
             self._resident[slot] = Resident(spec, key, model, _fingerprint(precision, *folders))
         resident = self._resident[slot] = self._resident.pop(slot)
         # Speaking nothing loads what these settings need, such as a Piper voice.

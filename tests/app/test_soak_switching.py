@@ -6,7 +6,7 @@ from support.soak import LONG, SHORT_JOBS, part, report, short_job
 
 JOBS = 200 if LONG else 4
 STRETCH = JOBS // 5 or 1
-MOST_GROWTH = 0.05
+MOST_GROWTH = 0.02
 
 
 def test_switching(server):
@@ -30,5 +30,5 @@ def test_switching(server):
         },
     )
     assert processes["worker"].pid == server.worker_pid()
-    if LONG:
-        assert all(sizes[-1] <= (1 + MOST_GROWTH) * sizes[0] for sizes in peaks.values())
+    if LONG:  # the first stretch has the peaks of warming up, which would hide a slow leak
+        assert all(sizes[-1] <= (1 + MOST_GROWTH) * sizes[1] for sizes in peaks.values())

@@ -1,5 +1,6 @@
 """Who is served when, and how often a model is loaded for it."""
 
+import io
 import weakref
 from itertools import groupby
 
@@ -129,6 +130,14 @@ def test_switching_frees_the_old_model(booth):
     assert higgs() is None and omnivoice() is not None
     assert use("higgs")[1] <= 1.01 * with_higgs
     assert omnivoice() is None
+
+
+def test_loading_leaves_no_unevaluated_random_keys_behind(booth):
+    """They took a third of a megabyte at every switch of even a tiny model."""
+    spec, graph = booth.studio.catalog["higgs"], io.StringIO()
+    booth.models.load(spec, spec.params(), "float32")
+    mx.export_to_dot(graph, mx.random.state[0])
+    assert "RandomBits" not in graph.getvalue()
 
 
 def test_ready_made_voices_that_take_turns_are_loaded_once(open_booth, tmp_path, monkeypatch):
