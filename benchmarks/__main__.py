@@ -1,4 +1,4 @@
-"""Time the product's decode paths beside mlx-audio's: `uv run --group peer python benchmarks`."""
+"""Time the product's decode paths beside mlx-audio's: `uv run python benchmarks`."""
 
 import argparse
 import gc
@@ -46,7 +46,7 @@ def main() -> None:
     if not options.tiny and mx.default_device() != mx.gpu:
         parser.error("full-size models need a GPU; add --tiny")
     if not find_spec("mlx_audio"):
-        note("mlx-audio is not installed, so only our side is timed. Add `--group peer` to `uv run`.")
+        note("mlx-audio is not installed, so only our side is timed. Run this through `uv run`.")
     note(f"{mx.device_info().get('device_name', platform.machine())}, {options.precision}")
     with redirect_stdout(sys.stderr):  # the peer prints
         rows = [row for model in options.model or models for row in compare(model, options)]
