@@ -80,6 +80,7 @@ def test_missing_words_are_heard_unless_the_check_is_off(booth, spoil):
 
 
 def test_a_damaged_whisper_leaves_the_job_unchecked_and_says_so(open_booth, tmp_path):
+    (tmp_path / "config.json").write_text("{")
     booth = open_booth(asr=str(tmp_path))
     job = booth.finish(booth.submit(check=True))
-    assert job.state == "done" and "not checked" in job.notices[0]
+    assert job.error is None and "not checked" in job.notices[0]
