@@ -91,6 +91,8 @@ def build_page(studio: Studio) -> gr.Blocks:
             with gr.Tab("Models", id="models"):
                 models.build(tabs, forms[0])
         _keep_tab_in_address(page, tabs)
+    # No handler uses Gradio's queue, which would else wake a thousand times a second to look at it.
+    page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = 1
     return page
 
 

@@ -86,11 +86,9 @@ class OmniVoice:
         key = mx.random.split(mx.random.key(plan.line.seed % 2**64), len(plan.chunks))[len(plan.made)]
         return Grid(self.network, embedded, prompt.frames, plan.params, key)
 
-    def _finish(self, plan: Plan) -> Chunk | Rejected:
+    def _finish(self, plan: Plan) -> Chunk:
         joined = sound.join([self.codec.decode(codes) for codes in plan.made])
         samples = sound.postprocess(joined, plan.voice and plan.voice.rms, plan.params)
-        if not samples.any():
-            return Rejected(plan.line.id, "OmniVoice made only silence. Try a longer text or another seed.")
         return Chunk(plan.line.id, samples, Ending("stop", np.concatenate(plan.made)))
 
 

@@ -14,7 +14,6 @@ from ...core.speech import Audio, Chunk, Ending, Event, Feed, Line, Progress, Re
 from .network import Network
 from .spec import PiperParams, hub_path
 
-VOICES_KEPT = 2
 SENTENCE_PAUSE_S = 0.2
 # About 1,000 letters at the usual pace. A sentence is made whole, so its length sets the memory needed.
 LONGEST_SENTENCE = 2_500
@@ -25,7 +24,7 @@ DOUBLED_BRACKET = re.compile(r"\[(?=\[)")  # Piper and espeak read [[...]] as ph
 class Piper:
     def __init__(self, folder: Path, rate: int) -> None:
         self.rate = rate
-        self._network = lru_cache(VOICES_KEPT)(partial(_load_voice, folder))
+        self._network = lru_cache(1)(partial(_load_voice, folder))
 
     def enrol(self, audio: Audio, transcript: str | None, params: PiperParams) -> Voice:
         raise Refused("Piper does not clone voices. Choose one of its ready-made voices, or another model.")

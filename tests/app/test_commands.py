@@ -157,15 +157,6 @@ def test_the_library(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "case", [it for it in EXPECTED["audio"] if it["outcome"] == "reject"], ids=lambda it: it["file"]
-)
-def test_an_unusable_recording_is_refused_with_its_cause(case):
-    ran = run("voice", "add", INPUTS / case["file"], "--name", "Nobody", "--consent")
-    assert ran.failed and any(cause.lower() in ran.error.lower() for cause in case["message_mentions_any"])
-    assert "Nobody" not in succeed("voice", "list")
-
-
-@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (("--text", ""), "empty"),

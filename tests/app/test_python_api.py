@@ -3,6 +3,7 @@ import pytest
 
 import voicebooth
 from support.browser import INPUTS
+from voicebooth.codecs.higgs.codec import HiggsCodec
 
 SHORT = {"params": {"max_new_tokens": 40, "temperature": 0}, "raw": True}
 
@@ -50,6 +51,22 @@ def test_omnivoice_needs_no_transcript_from_the_caller(checkpoints):
         "Hello.", voice=voice, language="en", params={"num_step": 2, "duration": 1}, raw=True
     )
     assert speech.codes.shape == (25, 8)
+
+
+def test_silence_is_retried_then_flagged_and_never_passed_off_as_speech(checkpoints, monkeypatch):
+    speaker, decode = voicebooth.load("omnivoice", checkpoint=checkpoints["omnivoice"]), HiggsCodec.decode
+
+    def say(text, gains):
+        gains = iter(gains)
+        monkeypatch.setattr(HiggsCodec, "decode", lambda codec, codes: decode(codec, codes) * next(gains))
+        return speaker.say(text, params={"num_step": 2}, seed=1, check=False).passages
+
+    (passage,) = say("Good morning.", [0, 1])
+    assert (len(passage["takes"]), passage["flags"]) == (2, [])
+    passages = say("Hello there.\n\nAnd now a much longer passage follows it.", [1, 0, 0, 0])
+    assert sorted([flag["kind"] for flag in it["flags"]] for it in passages) == [[], ["silent"]]
+    with pytest.raises(voicebooth.VoiceboothError, match="only silence"):
+        say("Good morning.", [0, 0, 0])
 
 
 def test_mistakes_raise_one_kind_of_error(higgs):

@@ -9,7 +9,7 @@ import pytest
 from support import tiny_omnivoice, tiny_parts
 from voicebooth.blocks.packed import packed_pass
 from voicebooth.core.errors import ModelUnavailable, Refused
-from voicebooth.core.speech import Audio, Chunk, FixedFeed, Line, Progress, Rejected, Voice
+from voicebooth.core.speech import Audio, Chunk, FixedFeed, Line, Progress, Voice
 from voicebooth.models.omnivoice.model import load
 from voicebooth.models.omnivoice.network import load_network
 from voicebooth.models.omnivoice.prompt import Plan
@@ -104,11 +104,6 @@ def test_lines_that_cannot_be_made_are_rejected_alone(model):
     assert "minutes" in results[0].reason
     assert "from 0 to 1023" in results[1].reason
     assert isinstance(results[2], Chunk)
-
-
-def test_silence_is_never_passed_off_as_speech(model, monkeypatch):
-    monkeypatch.setattr(model.codec, "decode", lambda codes: np.zeros(960 * len(codes), np.float32))
-    assert isinstance(speak(model, [Line(0, "Hi")])[0], Rejected)
 
 
 def test_an_exact_duration_gains_only_the_padding(model):

@@ -82,6 +82,12 @@ class Visitor:
     def job(self, path=""):
         return self.get(f"/api/jobs/{self.job_id()}{path}")
 
+    def voices(self):
+        return {voice["name"]: voice for voice in self.get("/api/voices")["voices"]}
+
+    def voice_card(self, name):
+        return self.tab.locator("details.item").filter(has=self.page.get_by_text(name, exact=True))
+
     def visible_text(self):
         return self.tab.aria_snapshot()
 

@@ -73,7 +73,7 @@ export class LivePlayer {
         [take, offset, delay] = [header("Take"), header("Offset") + samples.length / header("Channels"), 120];
       }
       if (header("Last")) return void (this.until += header("Pause"));
-      await sleep((delay = Math.min(delay * 1.15, 600)));
+      await sleep((delay = Math.min(delay * 1.15, 1000)));
     }
   }
 

@@ -1,0 +1,76 @@
+"""What a release stored must open in every later one. The numbered folders are never changed."""
+
+import io
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import soundfile
+from fastapi.testclient import TestClient
+
+from voicebooth.core.database import MIGRATIONS
+from voicebooth.core.errors import Refused
+from voicebooth.core.jobs.recipe import read_recipe
+from voicebooth.core.settings import Settings
+from voicebooth.core.studio import Studio
+from voicebooth.models.catalog import open_catalog
+from voicebooth.webui.gate import Gate
+from voicebooth.webui.routes.app import make_api
+
+VERSIONS = [Path(__file__).with_name(str(version)) for version in range(1, len(MIGRATIONS) + 1)]
+
+
+@pytest.fixture(params=VERSIONS, ids=lambda folder: folder.name)
+def stored(request):
+    return request.param
+
+
+@pytest.fixture
+def api(stored, tmp_path):
+    settings = Settings(data_dir=shutil.copytree(stored / "data", tmp_path / "data"))
+    with closing(sqlite3.connect(settings.data_dir / "voicebooth.sqlite")) as database:
+        database.executescript((stored / "database.sql").read_text(encoding="utf-8"))
+    return TestClient(
+        Gate(make_api(Studio(open_catalog(settings)), "sqlite"), settings), "http://localhost/api"
+    )
+
+
+def seconds(answer):
+    return soundfile.info(io.BytesIO(answer.raise_for_status().content)).duration
+
+
+def test_a_job_keeps_its_takes_and_audio(api):
+    (listed,) = api.get("jobs").json()["jobs"]
+    job = api.get(f"jobs/{listed['id']}").json()
+    assert [[take["text"] for take in it["takes"]] for it in job["passages"]] == [["Yes."], ["No.", "Now."]]
+    assert seconds(api.get(f"jobs/{job['id']}/audio?format=flac")) == pytest.approx(job["metrics"]["audio_s"])
+    assert "Now." in api.get(f"jobs/{job['id']}/subtitles").text
+
+
+def test_a_voice_and_its_export_keep_their_words_and_consent(api, stored):
+    imported = api.post("voices/import", files={"file": (stored / "export.voice.zip").read_bytes()}).json()
+    for voice in (api.get("voices/Élève").json(), imported):
+        assert voice["transcript"] == "A few words." and voice["consent_at"]
+        assert seconds(api.get(f"voices/{voice['id']}/audio")) == pytest.approx(2.76)
+
+
+def test_a_comparison_keeps_its_clips_and_votes(api):
+    (listed,) = api.get("comparisons").json()["comparisons"]
+    comparison = api.get(f"comparisons/{listed['id']}").json()
+    assert (
+        comparison["votes"] == 1 and [it["clips"][0]["state"] for it in comparison["results"]] == ["done"] * 2
+    )
+    assert seconds(api.get(f"comparisons/{listed['id']}/clips/1/0")) > 0.2
+
+
+def test_a_record_is_read(stored):
+    assert [passage.text for passage in read_recipe(stored / "record.json").passages] == ["Yes.", "Now."]
+
+
+def test_a_later_format_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "voicebooth.sqlite")) as database:
+        database.execute(f"PRAGMA user_version = {len(MIGRATIONS) + 1}")
+    with pytest.raises(Refused, match="newer voicebooth"):
+        Studio(open_catalog(Settings(data_dir=tmp_path)))
