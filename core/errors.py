@@ -6,6 +6,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
+BASELINE = "Meanwhile the small model Piper (piper) speaks on any machine, though it does not clone."
 DISK_FULL = "The disk is full. Delete old jobs under History or free space another way, then try again."
 
 

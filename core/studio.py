@@ -9,7 +9,7 @@ import soundfile
 from .access import Person
 from .catalog import Catalog
 from .database import Database
-from .errors import NotFound, Refused
+from .errors import BASELINE, ModelUnavailable, NotFound, Refused
 from .jobs import casting, planning
 from .jobs.downloads import Downloads
 from .jobs.records import Job
@@ -45,6 +45,10 @@ class Studio:
             return planning.plan_job(self.catalog, request, find_voice, raw)
         except NotFound as error:  # the request is at fault, not the address that it went to
             raise Refused(str(error)) from None
+        except ModelUnavailable as error:
+            if self.catalog[request.model].weights:
+                raise ModelUnavailable(f"{error} {BASELINE}") from None
+            raise
 
     def submit(self, person: Person, plan: PlannedJob) -> str:
         with self.database.transaction():

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from starlette.requests import Request
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .routes.common import failure
@@ -35,7 +36,7 @@ class GradioGuard:
         if request.method == "POST" and path == HANDLER:
             if _names_only(own, body := await request.body()):
                 return await self.app(scope, _replaying(body, receive), send)
-            return await failure(path, 403, NOT_YOURS)(scope, receive, send)
+            return await JSONResponse({"error": NOT_YOURS}, 403)(scope, receive, send)  # as Gradio shows it
         is_own_file = path.startswith(FILE) and path.removeprefix(FILE) in own
         if request.method in ("GET", "HEAD") and (is_own_file or _is_part_of_page(request)):
             return await self.app(scope, receive, send)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..core.access import COMMAND_PERSON
-from ..core.errors import VoiceboothError
+from ..core.errors import BASELINE, VoiceboothError
 from ..core.jobs.follow import check_alive
 from ..core.jobs.records import Metrics
 from ..core.jobs.request import JobRequest
@@ -11,7 +11,7 @@ from ..core.jobs.status import status_of
 from ..core.settings import Settings
 from ..core.voices.intake import SAMPLE_ID
 from ..models.catalog import open_catalog
-from .failures import BASELINE, explain
+from .failures import explain
 
 TEXT = "The morning train was late again, so we walked along the river and talked about our plans for the summer."
 

@@ -2,14 +2,13 @@
 
 import logging
 
-from ..core.errors import ModelUnavailable, VoiceboothError, explain_storage
+from ..core.errors import BASELINE, ModelUnavailable, VoiceboothError, explain_storage
 from ..core.jobs.records import Job
 from ..core.studio import Studio
 
 log = logging.getLogger(__name__)
 
 OUT_OF_MEMORY = "The machine ran out of memory. Try a lower precision or a smaller model."
-BASELINE = "Meanwhile the small model Piper (piper) speaks on any machine, though it does not clone."
 
 
 def explain(error: Exception) -> str:

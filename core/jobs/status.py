@@ -9,8 +9,8 @@ from ..voices.library import StoredVoice
 from .records import ACTIVE, Flag, Job, Metrics, Passage, Record, Stage, State, Take
 from .store import Jobs
 
-# Before this share is made, the time left would be a wild guess.
-LEAST_PROGRESS = 0.03
+# Before this share is made or this time has passed, the time left would be a wild guess.
+LEAST_PROGRESS, LEAST_SECONDS = 0.03, 15
 
 
 class JobSummary(Record):
@@ -73,8 +73,10 @@ def progress_of(studio: Studio, job: Job, person: Person) -> JobProgress:
     """Cheap enough to poll, however long the text."""
     progress = 1.0 if job.state == "done" else studio.jobs.progress(job.id)
     seconds_left = None
-    if job.state in ACTIVE and job.started and progress > LEAST_PROGRESS and not job.version:
-        seconds_left = max(time.time() - job.started - job.load_s, 0) * (1 - progress) / progress
+    if job.state in ACTIVE and job.started and not job.version:
+        spent_s = max(time.time() - job.started - job.load_s, 0)
+        if progress > (0 if spent_s > LEAST_SECONDS else LEAST_PROGRESS):
+            seconds_left = spent_s * (1 - progress) / progress
     return JobProgress(
         **dict(summary_of(job, person)),
         place=studio.schedule.place(job.id) if job.state == "queued" else None,

@@ -172,6 +172,7 @@ def test_the_library(tmp_path):
         (("--text", "Hi.", "--out", "nowhere/a.wav"), "does not exist"),
         (("--text", "Hi.", "--out", "a.docx"), ".docx"),
         (("--text", "Hi.", "--checkpoint", "./missing"), "no folder"),
+        (("--text", "Hi.", "--checkpoint", "./missing"), "Piper"),
         (("--text", "Hi.", "--checkpoint", "."), "config.json"),
         (("--text-file", "missing.txt"), "missing.txt"),
         (("--text-file", MEMO), "not text"),

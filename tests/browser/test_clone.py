@@ -8,6 +8,7 @@ from support.browser import INPUTS
 from support.speech import read_back
 from support.waiting import until
 from support.words import error_rate, words
+from voicebooth.core.audio.decode import MAX_BYTES
 
 MEMO = INPUTS / "audio" / "New Recording 12.m4a"
 MEMO_WORDS = "Good morning, class. Today we will find out why the leaves change colour in the autumn."
@@ -117,11 +118,15 @@ def test_piper_speaks_and_a_passage_is_retaken_reused_and_deleted(server, visit,
     until(lambda: not folder.exists())
 
 
-def test_problems_are_sentences_and_text_stays_text(server, visit):
+def test_problems_are_sentences_and_text_stays_text(server, visit, tmp_path):
     visitor = visit(server.url)
     visitor.page.on("dialog", lambda dialog: visitor.errors.append("a script ran"))
     visitor.press("Generate")
     expect(visitor.result.get_by_role("alert")).to_contain_text("no recording yet")
+    with (huge := tmp_path / "huge.wav").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    visitor.upload(huge)
+    expect(visitor.tab.locator("vb-heard").get_by_role("alert")).to_contain_text("limit is 200 MB")
     visitor.upload(INPUTS / "audio" / "notes.wav")
     expect(visitor.tab.locator("vb-heard").get_by_role("alert")).to_contain_text("not an audio")
     visitor.tab.get_by_label("Let the model pick").check()

@@ -7,11 +7,12 @@ import pytest
 
 from support.speech import piper_folder
 from voicebooth.core.access import Person
+from voicebooth.core.errors import BASELINE
 from voicebooth.core.jobs.schedule import CRASHED
 from voicebooth.models.higgs.network import HiggsArchitecture
 from voicebooth.models.piper.spec import DEFAULT_VOICE, hub_path
 from voicebooth.worker import assemble, supplies
-from voicebooth.worker.failures import BASELINE, OUT_OF_MEMORY
+from voicebooth.worker.failures import OUT_OF_MEMORY
 
 LONG = {"model": "higgs", "params": {"max_new_tokens": 40}}
 

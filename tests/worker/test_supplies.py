@@ -7,7 +7,7 @@ import pytest
 
 from support.mock_hub import mock_hub
 from voicebooth.core import download
-from voicebooth.worker.failures import BASELINE
+from voicebooth.core.errors import BASELINE
 
 REPO = "studio/tiny-higgs"
 

@@ -15,6 +15,21 @@ import { find } from "./widget.js";
 
 export { bind, tell } from "./widget.js";
 
+const MOST_BYTES = 200 * 2 ** 20;
+
+// Gradio would only cover its box with the word "Error".
+for (const type of ["change", "drop"]) {
+  document.addEventListener(type, (event) => {
+    const files = [...((event.dataTransfer ?? event.target).files ?? [])];
+    if (!event.target.closest(".upload") || files.every((file) => file.size <= MOST_BYTES)) return;
+    event.stopPropagation();
+    event.preventDefault();
+    const problem = "This recording is too large: the limit is 200 MB. Choose a shorter part, or save it as M4A or MP3.";
+    event.target.closest('[role="tabpanel"]').querySelector("vb-heard, vb-voices").receive({ problem });
+    if (type === "change") event.target.value = "";
+  }, true);
+}
+
 export const heardWords = (id, typed) => find(id).words(typed);
 
 document.addEventListener("click", (event) => event.target.closest?.(".generate, .examples button") && unlockSound(), true);

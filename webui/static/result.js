@@ -9,6 +9,7 @@ import { Widget } from "./widget.js";
 const STATES = { queued: "Waiting", running: "Working", done: "Ready", failed: "Failed", cancelled: "Cancelled" };
 const FILES = [["MP3", "audio?format=mp3"], ["WAV", "audio"], ["FLAC", "audio?format=flac"], ["Opus", "audio?format=opus"],
   ["Subtitles", "subtitles"], ["JSON", "record"]];
+const OFFERS_PIPER = /small model Piper|would fit: .*Piper/;
 
 export const isActive = (job) => job.state === "queued" || job.state === "running";
 export const badge = (job) => el(`span.badge.${job.state}`, STATES[job.state]);
@@ -32,7 +33,7 @@ customElements.define("vb-result", class extends Widget {
   }
 
   receive(outcome) {
-    const baseline = outcome.models?.some((model) => model !== "whisper") && this.baselineButton();
+    const baseline = (outcome.models?.some((model) => model !== "whisper") || OFFERS_PIPER.test(outcome.problem)) && this.baselineButton();
     if (!this.showRefusal(outcome, baseline)) this.hear({ job: outcome.job, listen: true });
   }
 
@@ -94,7 +95,7 @@ customElements.define("vb-result", class extends Widget {
     this.setSound(job.version ? `/api/jobs/${job.id}/audio?version=${job.version}` : null);
     this.drawActions();
     const again = job.mine && button("Try again", this.act("resume"));
-    const baseline = job.error?.includes("Piper") && job.model !== "piper" && this.baselineButton();
+    const baseline = OFFERS_PIPER.test(job.error) && this.baselineButton();
     const flagged = job.passages.filter((passage) => passage.flags.length).length;
     const doubt = flagged === 1 ? "One passage is" : `${flagged} passages are`;
     fill(this.body,

@@ -73,7 +73,7 @@ export class Widget extends HTMLElement {
       for (const model of outcome.models) await api(`models/${model}/download`, "POST");
       this.emit("retry");
     });
-    if (outcome.problem) this.alert(problem(outcome.problem));
+    if (outcome.problem) this.alert(problem(outcome.problem, ...otherWays));
     else if (!outcome.question) fill(this.alerts);
     else {
       const actions = [button("Download and go on", download, ".primary"), otherWays, button("Not now", () => fill(this.alerts))];
