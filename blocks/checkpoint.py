@@ -5,6 +5,9 @@
 
 `take`, `rename` and `load_weights` empty the dict that they are given: a tensor that something still
 refers to would stay in memory beside its cast, quantised or stacked copy.
+
+Evaluate a large tensor by itself before anything that is made from it. Otherwise the GPU waits for the disk,
+and macOS ends a process whose GPU has waited for about five seconds.
 """
 
 import json
@@ -112,6 +115,7 @@ def load_weights(
     precision: Precision = "float32",
     keep_float: tuple[str, ...] = (),
     lazy: bool = False,
+    dtype: mx.Dtype | None = None,  # instead of the precision's own
 ) -> M:
     """Fill a new module with exactly these tensors, then fuse its `Fusing` parts.
 
@@ -119,20 +123,26 @@ def load_weights(
     that the shapes imply. In a checkpoint with no `.scales` at all, a precision in bits quantises each one
     whose path does not start with one of `keep_float`. With `lazy`, nothing is read until it is used.
     """
-    _assign(module, take(tensors, ""), precision, keep_float)
+    stored = take(tensors, "")
+    made = {name: cast_float(tensor, dtype or float_type(precision)) for name, tensor in stored.items()}
+    _assign(module, made, precision, keep_float)
+    for name in [] if lazy else list(stored):
+        mx.eval(stored.pop(name))
+        mx.eval(made[name])  # one at a time, so that each source is freed before the next is read
+    del stored, made
     for part in module.modules():
         if isinstance(part, Fusing):
             part.fuse()
-    if not lazy:
-        for parameter in _parameters(module).values():
-            mx.eval(parameter)  # one at a time, so that each source is freed before the next is read
+    for parameter in [] if lazy else _parameters(module).values():
+        mx.eval(parameter)
     return module
 
 
+def cast_float(tensor: mx.array, dtype: mx.Dtype) -> mx.array:
+    return tensor.astype(dtype) if mx.issubdtype(tensor.dtype, mx.floating) else tensor
+
+
 def _assign(module: nn.Module, tensors: Tensors, precision: Precision, keep_float: tuple[str, ...]) -> None:
-    for name, tensor in tensors.items():
-        if mx.issubdtype(tensor.dtype, mx.floating):
-            tensors[name] = tensor.astype(float_type(precision))
     layers = {
         path: part for path, part in module.named_modules() if isinstance(part, nn.Linear | nn.Embedding)
     }

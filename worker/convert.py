@@ -1,10 +1,11 @@
 """Save a copy of a model at other bits or in another float type, one tensor at a time."""
 
 import json
+import re
 import shutil
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +15,7 @@ import mlx.core as mx
 from ..blocks.checkpoint import (
     GROUP_SIZE,
     Tensors,
+    cast_float,
     load_weights,
     quantise,
     read_config,
@@ -49,6 +51,7 @@ class _Part:
     config: dict[str, Any] | None
     tensors: Tensors
     keep_float: tuple[str, ...] = ()  # the same layers that quantising at load spares
+    stored: Tensors = field(default_factory=dict)  # what the recast tensors are made from
 
 
 def convert(
@@ -187,9 +190,8 @@ def _recast(model: _Part, bits: int | None, group_size: int, dtype: str) -> None
         raise Refused(
             f"The checkpoint in {model.folder} is quantised already. Convert the publisher's instead."
         )
-    for name, tensor in tensors.items():
-        if mx.issubdtype(tensor.dtype, mx.floating):
-            tensors[name] = tensor.astype(FLOAT_TYPES[dtype])
+    model.stored = dict(tensors)
+    tensors |= {name: cast_float(tensor, FLOAT_TYPES[dtype]) for name, tensor in tensors.items()}
     model.config = (model.config or {}) | {"dtype": dtype}
     if bits:
         paths = [name.removesuffix(".weight") for name in tensors if not name.startswith(model.keep_float)]
@@ -212,6 +214,8 @@ def _write(part: _Part, target: Path) -> Iterator[int]:
     with (target / "model.safetensors").open("wb") as file:
         file.write(_header(part.tensors, names))
         for name in names:
+            source = re.sub(r"\.(scales|biases)$", ".weight", name)
+            mx.eval(part.stored.pop(source, part.tensors[name]))  # or the GPU would wait for the disk
             yield file.write(_raw(part.tensors.pop(name)))
             mx.clear_cache()
 

@@ -9,7 +9,7 @@ import mlx.core as mx
 import numpy as np
 from mlx import nn
 
-from ...blocks.checkpoint import Damaged, load_weights, read_config, read_tensors
+from ...blocks.checkpoint import Damaged, load_weights, read_config, read_tensors, take
 from ...blocks.delay import ENTRIES, check_codes
 from ...blocks.layers import weight_normed
 from ...core.audio.resample import resample
@@ -35,6 +35,7 @@ PUBLISHED_CONFIG = {
 }
 TRAINING_PREFIXES = ("decoder_semantic.", "fc1.", "semantic_model.masked_spec_embed")
 TRAINING_SUFFIXES = (".embed_avg", ".cluster_size", ".inited")
+DECODER_PREFIXES = ("quantizer.", "fc2.", "acoustic_decoder.")
 POSITION_CONV = "semantic_model.encoder.pos_conv_embed.conv"
 
 
@@ -63,8 +64,13 @@ class HiggsCodec:
     """Computes in float32. The tensors stay lazy, so the large encoder is read only if it is used."""
 
     def __init__(self, config: Mapping[str, Any] | None, tensors: Mapping[str, mx.array]) -> None:
+        self._unread = {
+            name: tensor
+            for name, tensor in tensors.items()
+            if not name.startswith(TRAINING_PREFIXES) and not name.endswith(TRAINING_SUFFIXES)
+        }
         try:
-            network, arranged = Network(config or PUBLISHED_CONFIG), _arranged(tensors)
+            network, arranged = Network(config or PUBLISHED_CONFIG), _arranged(self._unread)
         except (KeyError, ValueError) as error:
             raise Damaged(f"The checkpoint's codec is incomplete or damaged ({error}).") from error
         self.network = load_weights(network, arranged, lazy=True)
@@ -77,6 +83,7 @@ class HiggsCodec:
         """Mono samples at 24 kHz, used as they are."""
         if len(samples) < SHORTEST:
             raise Refused("The recording is too short to encode. Use a few seconds of speech.")
+        self._read("")
         latent = self.network.latent(np.asarray(samples, np.float32))
         return np.array(self.network.quantizer.encode(latent)).astype(np.int32)
 
@@ -102,7 +109,11 @@ class HiggsCodec:
 
     @cached_property
     def _table(self) -> mx.array:
+        self._read(*DECODER_PREFIXES)
         return self.network.quantizer.fold(self.network.fc2)
+
+    def _read(self, *prefixes: str) -> None:
+        mx.eval([take(self._unread, prefix) for prefix in prefixes])
 
 
 class Stream:
@@ -129,12 +140,8 @@ class Stream:
 
 
 def _arranged(published: Mapping[str, mx.array]) -> dict[str, mx.array]:
-    """The tensors that inference needs, in float32 and in MLX's axis order."""
-    tensors = {
-        name: tensor.astype(mx.float32)
-        for name, tensor in published.items()
-        if not name.startswith(TRAINING_PREFIXES) and not name.endswith(TRAINING_SUFFIXES)
-    }
+    """In float32 and in MLX's axis order."""
+    tensors = {name: tensor.astype(mx.float32) for name, tensor in published.items()}
     tensors[f"{POSITION_CONV}.weight"] = weight_normed(tensors, POSITION_CONV, (0, 1))
     for name, tensor in tensors.items():
         if tensor.ndim == 3:

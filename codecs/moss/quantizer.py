@@ -9,6 +9,7 @@ from ...blocks.layers import weight_normed
 class Quantizer:
     def __init__(self, levels: int, tensors: Tensors) -> None:
         """`tensors` has the published names, without `quantizer.` in front."""
+        mx.eval(tensors)
         names = [f"quantizers.{level}" for level in range(levels)]
         self._input, self._input_bias = _affine(tensors, "input_proj")
         self._down = [_affine(tensors, f"{name}.in_proj") for name in names]

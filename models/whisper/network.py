@@ -130,11 +130,8 @@ def load_network(folder: Path, precision: Precision) -> Network:
     network = Network(parse_config(Config, read_config(folder)))
     tensors = rename(read_tensors(folder), {"model.": "", "proj_out.": None})  # a copy of the embedding
     for name in tensors.keys() & {"encoder.conv1.weight", "encoder.conv2.weight"}:
+        mx.eval(tensors[name])
         tensors[name] = mx.contiguous(tensors[name].swapaxes(1, 2))
-    half = precision == "bfloat16"
+    dtype = mx.float16 if precision == "bfloat16" else None
     positions = ("encoder.embed_positions", "decoder.embed_positions")
-    load_weights(network, tensors, "float32" if half else precision, keep_float=positions, lazy=half)
-    if half:
-        network.set_dtype(mx.float16)
-        mx.eval(network.parameters())
-    return network
+    return load_weights(network, tensors, precision, keep_float=positions, dtype=dtype)
