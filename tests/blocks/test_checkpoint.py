@@ -127,3 +127,8 @@ def test_a_tokenizer_saved_with_truncation_or_padding_keeps_the_text_as_it_is(tm
     saved.enable_padding(length=4)
     saved.save(str(tmp_path / "tokenizer.json"))
     assert [len(read_tokenizer(tmp_path).encode(text).ids) for text in ("ab", "abcdef")] == [2, 6]
+
+
+def test_float32_products_keep_all_their_bits_on_this_backend():
+    finer_than_tf32 = np.full((256, 256), 1 + 2**-16, np.float32)
+    np.testing.assert_array_equal(np.array(mx.array(finer_than_tf32) @ mx.eye(256)), finer_than_tf32)
