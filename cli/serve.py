@@ -2,11 +2,12 @@
 
 import logging
 import os
+import resource
 import signal
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Exit, Option
 
@@ -15,6 +16,8 @@ from .options import Asr, Checkpoints, Codecs, DataDir, PrecisionOption, pairs
 
 if TYPE_CHECKING:
     from ..core.studio import Studio
+
+OPEN_FILES = 10_240  # the most that every Mac grants
 
 Port = Annotated[int | None, Option(help="Default: 7860.")]
 Host = Annotated[str | None, Option(metavar="ADDRESS", help="The interface to listen on.")]
@@ -104,7 +107,7 @@ def worker(
 
 def _settings(context: Context) -> Settings:
     """The options have the settings' names. A flag that was not given leaves its variable in force."""
-    given = {
+    given: dict[str, Any] = {
         name: value for name, value in context.params.items() if value is not False or name == "open_browser"
     }
     given["checkpoints"] = pairs("--checkpoint", given["checkpoints"])
@@ -121,10 +124,19 @@ def _start_process(settings: Settings) -> "Studio":
     from ..models.catalog import open_catalog
 
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
+    _allow_open_files()
     signal.signal(signal.SIGTERM, _stop)
     if _is_supervised():
         threading.Thread(target=_stop_with_the_supervisor, daemon=True).start()
     return Studio(open_catalog(settings))
+
+
+def _allow_open_files() -> None:
+    """A Mac's terminal allows 256, and each phone keeps up to six connections open."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _stop(number: int, frame: object) -> None:

@@ -1,15 +1,17 @@
 """A room presses Generate at the same moment, and everyone is served."""
 
 import io
+import resource
+import socket
 import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import soundfile
 
-from support.server import ENDED
+from support.server import ENDED, serving
 from support.soak import LONG, new_person, report, short_job, spread
 
 CLIENTS = 30 if LONG else 5
@@ -58,3 +60,17 @@ def test_crowd(server):
         {name: spread(taken) for name, taken in times.items()},
     )
     assert len(sounds) == CLIENTS
+
+
+def test_a_room_holds_more_connections_than_a_macs_terminal_allows(tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as held:
+        held.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+        studio = held.enter_context(serving(tmp_path))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (1024, limits[1]))
+        phones = [
+            held.enter_context(socket.create_connection(("127.0.0.1", studio.port), 20)) for _ in range(300)
+        ]
+        phones[-1].sendall(b"GET /api/health HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+        assert phones[-1].recv(12) == b"HTTP/1.1 200"
