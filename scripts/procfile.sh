@@ -1,6 +1,9 @@
 # Sourced by each line of the Procfile, in plain sh, so that all three agree on one private Redis socket.
 
 export PATH="$PATH:$PWD/.venv/bin:$PWD/.tools/bin"
+if [ "$(uname):${PORT:-}" = Darwin:5000 ]; then
+  PORT= # honcho's default, which AirPlay holds on a Mac
+fi
 export VOICEBOOTH_PORT="${VOICEBOOTH_PORT:-${PORT:-}}"
 
 redis_program=$(command -v valkey-server || command -v redis-server)

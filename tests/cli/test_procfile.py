@@ -45,3 +45,13 @@ def test_honcho_starts_and_stops_everything(tmp_path):
             honcho.terminate()
     until(lambda: all(map(is_gone, family)))
     assert not socket_file.parent.exists()
+
+
+@pytest.mark.parametrize(
+    ("system", "given", "used"),
+    [("Darwin", "5000", ""), ("Darwin", "5001", "5001"), ("Linux", "5000", "5000")],
+)
+def test_honchos_port_is_used_unless_airplay_holds_it(system, given, used):
+    script = f'uname() {{ echo {system}; }}; . scripts/procfile.sh; printf %s "$VOICEBOOTH_PORT"'
+    environment = {"PATH": os.environ["PATH"], "PORT": given, "VOICEBOOTH_REDIS_URL": "unix:///unused"}
+    assert subprocess.check_output(["sh", "-c", script], cwd=ROOT, env=environment, text=True) == used
