@@ -13,7 +13,7 @@ from .routes.common import failure
 PAGE_PATHS = ("/", "/config", "/theme.css", "/favicon.ico", "/manifest.json", "/gradio_api/upload_progress")
 PAGE_FOLDERS = ("/assets/", "/static/")
 UPLOAD, HANDLER, FILE = "/gradio_api/upload", "/gradio_api/run/predict", "/gradio_api/file="
-NOT_YOURS = "That file was not uploaded from this browser since the studio started. Upload it again."
+NOT_YOURS = "The studio has restarted since that recording was added. Remove it with ✕, then add it again."
 
 
 class GradioGuard:
@@ -36,7 +36,7 @@ class GradioGuard:
         if request.method == "POST" and path == HANDLER:
             if _names_only(own, body := await request.body()):
                 return await self.app(scope, _replaying(body, receive), send)
-            return await JSONResponse({"error": NOT_YOURS}, 403)(scope, receive, send)  # as Gradio shows it
+            return await JSONResponse({"detail": NOT_YOURS}, 403)(scope, receive, send)
         is_own_file = path.startswith(FILE) and path.removeprefix(FILE) in own
         if request.method in ("GET", "HEAD") and (is_own_file or _is_part_of_page(request)):
             return await self.app(scope, receive, send)

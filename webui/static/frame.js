@@ -1,17 +1,23 @@
 // The header, which also says when the studio cannot work, and two small notes.
 
 import { api } from "./api.js";
-import { el, fill, notices, problem } from "./dom.js";
+import { button, el, fill, notices, problem } from "./dom.js";
 import { Widget } from "./widget.js";
 
 const WORKER_DOWN = "The speech worker is down. Jobs are kept, and go on when it is back.";
 
 customElements.define("vb-header", class extends Widget {
   misses = 0;
+  toast = el(".toast");
 
   start() {
     const title = el("", el("h1", "voicebooth"), el("p.quiet", "Cloned voices, dialogues, 646 languages"));
-    this.show(el(".stack", el("header", el("img", { src: "/studio/icon.svg", alt: "" }), title), this.alerts));
+    this.show(el(".stack", el("header", el("img", { src: "/studio/icon.svg", alt: "" }), title), this.alerts), this.toast);
+  }
+
+  // In view wherever the page is scrolled to. No message clears it.
+  announce(message) {
+    fill(this.toast, message && problem(message, button("Close", () => this.announce())));
   }
 
   appeared() {

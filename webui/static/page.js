@@ -2,6 +2,7 @@
 
 import "./compare.js";
 import "./frame.js";
+import "./handlers.js";
 import "./heard.js";
 import "./history.js";
 import "./models.js";

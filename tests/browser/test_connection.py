@@ -1,0 +1,55 @@
+import re
+
+from playwright.sync_api import expect
+
+from support.browser import INPUTS
+from support.server import serving
+
+MEMO = INPUTS / "audio" / "New Recording 12.m4a"
+
+
+def expect_toast(visitor, words):
+    toast = visitor.page.locator(".toast").get_by_role("alert")
+    expect(toast).to_contain_text(words)
+    expect(toast).to_be_in_viewport()
+
+
+def forget_failed_requests(visitor):
+    visitor.errors[:] = [error for error in visitor.errors if "Failed to load resource" not in error]
+
+
+def test_a_page_that_lost_the_network_goes_on_with_what_was_typed(server, visit):
+    visitor = visit(server.url, width=390)
+    visitor.choose("Model", "Piper")
+    expect(visitor.field("Ready-made voice")).to_be_visible()
+    visitor.field("Text").fill("Typed in the lift.")
+    visitor.uncheck_words()
+    visitor.page.context.set_offline(True)
+    visitor.press("Generate")
+    expect_toast(visitor, "cannot be reached")
+    visitor.page.context.set_offline(False)
+    visitor.press("Generate")
+    visitor.wait_until("done")
+    assert visitor.job()["passages"][0]["text"] == "Typed in the lift."
+    expect(visitor.page.locator(".toast")).to_be_hidden()
+    forget_failed_requests(visitor)
+
+
+def test_a_recording_from_before_a_restart_is_asked_for_again(tmp_path, checkpoints, visit):
+    with serving(tmp_path, checkpoints=checkpoints) as first:
+        visitor = visit(first.url)
+        visitor.upload(MEMO)
+        expect(visitor.field("Transcript")).to_have_value(re.compile("leaves"))
+        visitor.field("Text").fill("Hello again.")
+        visitor.uncheck_words()
+        visitor.set_advanced(Length_limit=20)
+    with serving(tmp_path, checkpoints=checkpoints, port=first.port):
+        visitor.press("Generate")
+        expect_toast(visitor, "add it again")
+        visitor.tab.locator(".upload").get_by_label("Clear").click()
+        expect(visitor.field("Transcript")).to_have_value("")
+        visitor.upload(MEMO)
+        expect(visitor.field("Transcript")).to_have_value(re.compile("leaves"))
+        visitor.press("Generate")
+        visitor.wait_until("done")
+    forget_failed_requests(visitor)
