@@ -1,6 +1,15 @@
+import signal
+
 import pytest
 
 import voicebooth  # noqa: F401  (loads OpenBLAS, which must come before any test imports MLX)
+
+
+def pytest_configure():
+    """Under nohup or `&` these are ignored, which the processes under test would inherit. A handler is not."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda number, frame: None)
 
 
 @pytest.fixture(scope="session")
