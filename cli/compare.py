@@ -11,7 +11,7 @@ from ..core.errors import Refused, VoiceboothError
 from ..core.machine import size_text
 from ..core.settings import make_settings
 from . import options
-from .options import check_writable, pairs, parameters, print_json
+from .options import check_writable, pairs, parameters, print_json, print_table
 
 if TYPE_CHECKING:
     from ..core.compare.results import Result
@@ -117,9 +117,8 @@ def _report(status: "ComparisonStatus", as_json: bool) -> None:
     if as_json:
         return print_json(status.findings())
     rows = [(*HEADINGS, "Licence"), *((*_cells(result), result.licence.name) for result in status.results)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table(rows)
+    width = max(len(row[0]) for row in rows)
     for number, text in enumerate(status.texts):
         print(f"\n{text}")
         for result in status.results:
@@ -128,7 +127,7 @@ def _report(status: "ComparisonStatus", as_json: bool) -> None:
                     it.text.replace(it.text.strip(), MARKS[it.mark].format(it.text.strip()), 1)
                     for it in words
                 )
-                print(f"  {result.name.ljust(widths[0])}  {''.join(marked).strip()}")
+                print(f"  {result.name.ljust(width)}  {''.join(marked).strip()}")
 
 
 def _cells(result: "Result") -> list[str]:

@@ -22,8 +22,8 @@ from ..core.errors import VoiceboothError
 from ..core.machine import size_text
 from ..core.settings import Settings, make_settings
 from . import options
-from .models import Yes, fetch_with_consent, open_inventory, print_table
-from .options import pairs
+from .models import Yes, fetch_with_consent, open_inventory
+from .options import pairs, print_table
 
 if TYPE_CHECKING:
     from ..core.inventory import Holding, Inventory

@@ -13,7 +13,7 @@ from ..core.machine import size_text
 from ..core.settings import Settings, make_settings
 from ..core.spec import Licence, Source
 from . import options
-from .options import pairs, print_json, source_of
+from .options import pairs, print_json, print_table, source_of
 
 if TYPE_CHECKING:
     from ..core.inventory import Holding, Inventory
@@ -150,12 +150,6 @@ def fetch_with_consent(sources: Sequence[Source], name: str, licence: Licence, a
         with byte_bar(f"Downloading {source.repo}") as show:
             hub.fetch(source, show)
         print(f"Downloaded {source.repo}: {size_text(hub.disk_usage(source))}.", file=sys.stderr)
-
-
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def _inventory_for(model: str, checkpoint: str | None, codec: str | None, settings: Settings) -> "Inventory":

@@ -65,5 +65,11 @@ def check_writable(*files: Path | None) -> None:
             raise Refused(f"The folder {file.parent} does not exist. Make it, or name another file.")
 
 
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, ensure_ascii=False))

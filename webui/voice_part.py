@@ -74,9 +74,7 @@ class VoicePart:
             )
             with gr.Row(visible=False) as self._designing:
                 self._designs = [_trait_choice(category, items) for category, items in self._traits.items()]
-        self._heard_ids = gr.Textbox(
-            visible=False
-        )  # the voices whose words the transcript box was filled with
+        self._heard_ids = gr.Textbox(visible=False)  # the voices whose words filled the transcript box
         recording = [self._recording.files, self._recording.microphone]
         self.controls = [
             self._source,
