@@ -35,6 +35,18 @@ def test_a_page_that_lost_the_network_goes_on_with_what_was_typed(server, visit)
     forget_failed_requests(visitor)
 
 
+def test_a_tab_first_opened_without_the_network_is_completed_later(server, visit):
+    visitor = visit(server.url)
+    expect(visitor.tab.get_by_text("Advanced", exact=True)).to_be_visible()
+    visitor.page.context.set_offline(True)
+    with visitor.page.expect_event("requestfailed", lambda request: "/api/models/" in request.url):
+        tab = visitor.open("Dialogue")
+    visitor.page.context.set_offline(False)
+    expect(tab.get_by_text("Advanced", exact=True)).to_be_visible()
+    expect(tab.get_by_text("Licence: Apache-2.0")).to_be_visible()
+    forget_failed_requests(visitor)
+
+
 def test_a_recording_from_before_a_restart_is_asked_for_again(tmp_path, checkpoints, visit):
     with serving(tmp_path, checkpoints=checkpoints) as first:
         visitor = visit(first.url)

@@ -1,5 +1,7 @@
 // Calls to the studio. A failure is an Error whose message is a sentence for the user.
 
+import { sleep } from "./dom.js";
+
 export const UNREACHABLE = "The studio cannot be reached. Check that it is running and that you are on its network.";
 
 export async function request(path, method = "GET", body = undefined) {
@@ -17,11 +19,14 @@ export async function api(path, method, body) {
   return response.status === 204 ? null : response.json();
 }
 
+// For what a form is drawn from: it waits out a gap in the network, where nobody would ask again.
+export const patiently = (path) => api(path).catch((error) => (error.status ? Promise.reject(error) : sleep(2000).then(() => patiently(path))));
+
 const models = new Map();
 
 export function modelFacts(id) {
   if (!models.has(id)) {
-    models.set(id, api(`models/${id}`));
+    models.set(id, patiently(`models/${id}`));
     models.get(id).catch(() => models.delete(id));
   }
   return models.get(id);

@@ -1,6 +1,6 @@
 // What each model is for, its licence and its cost: briefly on a form, and in full on the Models tab.
 
-import { api } from "./api.js";
+import { api, patiently } from "./api.js";
 import { bar, button, confirming, el, facts, fill, problem, size } from "./dom.js";
 import { Widget } from "./widget.js";
 
@@ -20,7 +20,7 @@ customElements.define("vb-model-note", class extends Widget {
 
   async hear({ model }) {
     this.model = model;
-    const about = await api(`models/${model}`).catch(() => null);
+    const about = await patiently(`models/${model}`).catch(() => null);
     if (!about || this.model !== model) return;
     this.missing = !about.installed;
     const download = !about.installed && about.missing_bytes > 0 && ` The first use downloads ${size(about.missing_bytes)}.`;
