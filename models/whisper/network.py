@@ -11,7 +11,7 @@ from mlx import nn
 from ...blocks.attention import KeysValues
 from ...blocks.checkpoint import load_weights, parse_config, read_config, read_tensors, rename
 from ...core.spec import Precision
-from .kernels import Linear, TiedEmbedding, WhisperAttention, gelu
+from .kernels import LayerNorm, Linear, TiedEmbedding, WhisperAttention, gelu
 
 Memory = Sequence[KeysValues]  # one for each decoder layer
 
@@ -35,9 +35,9 @@ class Config:
 class EncoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.self_attn_layer_norm = nn.LayerNorm(config.d_model)
+        self.self_attn_layer_norm = LayerNorm(config.d_model)
         self.self_attn = WhisperAttention(config.d_model, config.encoder_attention_heads)
-        self.final_layer_norm = nn.LayerNorm(config.d_model)
+        self.final_layer_norm = LayerNorm(config.d_model)
         self.fc1 = Linear(config.d_model, config.encoder_ffn_dim)
         self.fc2 = Linear(config.encoder_ffn_dim, config.d_model)
 
@@ -53,7 +53,7 @@ class Encoder(nn.Module):
         self.conv2 = nn.Conv1d(config.d_model, config.d_model, 3, stride=2, padding=1)
         self.embed_positions = nn.Embedding(config.max_source_positions, config.d_model)
         self.layers = [EncoderLayer(config) for _ in range(config.encoder_layers)]
-        self.layer_norm = nn.LayerNorm(config.d_model)
+        self.layer_norm = LayerNorm(config.d_model)
 
     def __call__(self, mels: mx.array, on_layer: Callable[[], None]) -> mx.array:
         """[batch, 3000, mels] to [batch, 1500, width]."""
@@ -69,11 +69,11 @@ class Encoder(nn.Module):
 class DecoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.self_attn_layer_norm = nn.LayerNorm(config.d_model)
+        self.self_attn_layer_norm = LayerNorm(config.d_model)
         self.self_attn = WhisperAttention(config.d_model, config.decoder_attention_heads)
-        self.encoder_attn_layer_norm = nn.LayerNorm(config.d_model)
+        self.encoder_attn_layer_norm = LayerNorm(config.d_model)
         self.encoder_attn = WhisperAttention(config.d_model, config.decoder_attention_heads)
-        self.final_layer_norm = nn.LayerNorm(config.d_model)
+        self.final_layer_norm = LayerNorm(config.d_model)
         self.fc1 = Linear(config.d_model, config.decoder_ffn_dim)
         self.fc2 = Linear(config.decoder_ffn_dim, config.d_model)
 
@@ -95,7 +95,7 @@ class Decoder(nn.Module):
         self.embed_tokens = TiedEmbedding(config.vocab_size, config.d_model)
         self.embed_positions = nn.Embedding(config.max_target_positions, config.d_model)
         self.layers = [DecoderLayer(config) for _ in range(config.decoder_layers)]
-        self.layer_norm = nn.LayerNorm(config.d_model)
+        self.layer_norm = LayerNorm(config.d_model)
 
     def listen(self, encoded: mx.array) -> Memory:
         """Keys and values of the sound. Every token reads them, three times faster when contiguous."""
