@@ -3,11 +3,9 @@ from importlib.resources import files
 
 import pytest
 import soundfile
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from support.browser import ARGUMENTS, Visitor
-
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ PLAY = """async (audio) => {
 
 def finished(visitor, state="done"):
     panel = visitor.tab.locator("vb-comparison")
-    expect(panel).to_have_attribute("data-state", state, timeout=180_000)
+    expect(panel).to_have_attribute("data-state", state)
     return panel
 
 
@@ -69,7 +69,7 @@ def test_real_speech_beats_a_tiny_model_side_by_side(visit, server, tmp_path):
 
 def judge(listener, pair, verdict):
     page = listener.page
-    expect(page.get_by_role("heading", name=f"Pair {pair} of 2")).to_be_visible(timeout=180_000)
+    expect(page.get_by_role("heading", name=f"Pair {pair} of 2")).to_be_visible()
     choice = page.get_by_role("button", name=verdict)
     for clip in ("Clip A", "Clip B"):
         expect(choice).to_be_disabled()

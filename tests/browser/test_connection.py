@@ -14,12 +14,8 @@ def expect_toast(visitor, words):
     expect(toast).to_be_in_viewport()
 
 
-def forget_failed_requests(visitor):
-    visitor.errors[:] = [error for error in visitor.errors if "Failed to load resource" not in error]
-
-
 def test_a_page_that_lost_the_network_goes_on_with_what_was_typed(server, visit):
-    visitor = visit(server.url, width=390)
+    visitor = visit(server.url, width=390, loses_requests=True)
     visitor.choose("Model", "Piper")
     expect(visitor.field("Ready-made voice")).to_be_visible()
     visitor.field("Text").fill("Typed in the lift.")
@@ -32,11 +28,10 @@ def test_a_page_that_lost_the_network_goes_on_with_what_was_typed(server, visit)
     visitor.wait_until("done")
     assert visitor.job()["passages"][0]["text"] == "Typed in the lift."
     expect(visitor.page.locator(".toast")).to_be_hidden()
-    forget_failed_requests(visitor)
 
 
 def test_a_tab_first_opened_without_the_network_is_completed_later(server, visit):
-    visitor = visit(server.url)
+    visitor = visit(server.url, loses_requests=True)
     expect(visitor.tab.get_by_text("Advanced", exact=True)).to_be_visible()
     visitor.page.context.set_offline(True)
     with visitor.page.expect_event("requestfailed", lambda request: "/api/models/" in request.url):
@@ -44,12 +39,11 @@ def test_a_tab_first_opened_without_the_network_is_completed_later(server, visit
     visitor.page.context.set_offline(False)
     expect(tab.get_by_text("Advanced", exact=True)).to_be_visible()
     expect(tab.get_by_text("Licence: Apache-2.0")).to_be_visible()
-    forget_failed_requests(visitor)
 
 
 def test_a_recording_from_before_a_restart_is_asked_for_again(tmp_path, checkpoints, visit):
     with serving(tmp_path, checkpoints=checkpoints) as first:
-        visitor = visit(first.url)
+        visitor = visit(first.url, loses_requests=True)
         visitor.upload(MEMO)
         expect(visitor.field("Transcript")).to_have_value(re.compile("leaves"))
         visitor.field("Text").fill("Hello again.")
@@ -64,4 +58,3 @@ def test_a_recording_from_before_a_restart_is_asked_for_again(tmp_path, checkpoi
         expect(visitor.field("Transcript")).to_have_value(re.compile("leaves"))
         visitor.press("Generate")
         visitor.wait_until("done")
-    forget_failed_requests(visitor)

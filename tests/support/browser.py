@@ -6,6 +6,10 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from support.waiting import PATIENCE_S
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
 INPUTS = Path(__file__).parents[1] / "inputs"
 ARGUMENTS = [
     "--host-resolver-rules=MAP studio.test 127.0.0.1",
@@ -16,15 +20,16 @@ ARGUMENTS = [
 
 
 class Visitor:
-    def __init__(self, browser, url, width=1440, height=900, **options):
+    def __init__(self, browser, url, width=1440, height=900, loses_requests=False, **options):
         context = browser.new_context(
             viewport={"width": width, "height": height}, ignore_https_errors=True, **options
         )
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(PATIENCE_S * 1000)
         self.page = context.new_page()
         self.errors, self.outside = [], []
         self._host = urlsplit(url).netloc
-        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self._loses_requests = loses_requests
+        self.page.on("console", self._log)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", self._note)
         self.page.goto(url)
@@ -92,13 +97,17 @@ class Visitor:
         return self.tab.aria_snapshot()
 
     def wait_until(self, state):
-        expect(self.result).to_have_attribute("data-state", state, timeout=180_000)
+        expect(self.result).to_have_attribute("data-state", state)
 
     def download(self, name, folder):
         with self.page.expect_download() as started:
             self.tab.get_by_role("link", name=name, exact=True).click()
         started.value.save_as(file := folder / started.value.suggested_filename)
         return file
+
+    def _log(self, line):
+        if line.type == "error" and not (self._loses_requests and "Failed to load resource" in line.text):
+            self.errors.append(line.text)
 
     def _note(self, request):
         address = urlsplit(request.url)
