@@ -35,9 +35,9 @@ class Config:
 class EncoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.self_attn_layer_norm = LayerNorm(config.d_model)
+        self.self_attn_layer_norm = nn.LayerNorm(config.d_model)
         self.self_attn = WhisperAttention(config.d_model, config.encoder_attention_heads)
-        self.final_layer_norm = LayerNorm(config.d_model)
+        self.final_layer_norm = nn.LayerNorm(config.d_model)
         self.fc1 = Linear(config.d_model, config.encoder_ffn_dim)
         self.fc2 = Linear(config.encoder_ffn_dim, config.d_model)
 
@@ -53,7 +53,7 @@ class Encoder(nn.Module):
         self.conv2 = nn.Conv1d(config.d_model, config.d_model, 3, stride=2, padding=1)
         self.embed_positions = nn.Embedding(config.max_source_positions, config.d_model)
         self.layers = [EncoderLayer(config) for _ in range(config.encoder_layers)]
-        self.layer_norm = LayerNorm(config.d_model)
+        self.layer_norm = nn.LayerNorm(config.d_model)
 
     def __call__(self, mels: mx.array, on_layer: Callable[[], None]) -> mx.array:
         """[batch, 3000, mels] to [batch, 1500, width]."""

@@ -17,11 +17,9 @@ STEPS = {
 
 @pytest.fixture(autouse=True)
 def on_the_cpu():
-    before = mx.default_device()
-    mx.set_default_device(mx.cpu)
-    mx.random.seed(0)
-    yield
-    mx.set_default_device(before)
+    with mx.stream(mx.cpu):
+        mx.random.seed(0)
+        yield
 
 
 def assert_paths_agree(monkeypatch, compute):
