@@ -16,7 +16,7 @@ from starlette.routing import Mount
 from support import speech
 from support.mock_hub import MockHub
 from support.server import ENDED, serving
-from support.waiting import PATIENCE_S, is_gone, until
+from support.waiting import is_gone, until
 from voicebooth.cli import voices as voice_commands
 from voicebooth.core.settings import Settings
 from voicebooth.core.studio import Studio
@@ -94,7 +94,7 @@ def walk(routes):
 
 
 def browser(studio):
-    return httpx2.Client(base_url=studio.url, trust_env=False, timeout=PATIENCE_S)
+    return httpx2.Client(base_url=studio.url, trust_env=False, timeout=60)
 
 
 def logged_in(studio):
@@ -122,7 +122,7 @@ def host(studio):
 
 def speak(person, text):
     job = person.post("/api/jobs", json={"model": "piper", "text": text, "check": False}).json()["id"]
-    until(lambda: person.get(f"/api/jobs/{job}").json()["state"] in ENDED)
+    until(lambda: person.get(f"/api/jobs/{job}").json()["state"] in ENDED, 120)
     return job
 
 
@@ -323,7 +323,7 @@ def test_a_download_is_its_askers_and_only_the_host_removes(hub, anna, boris, ho
     model, download = "/api/models/omnivoice", "/api/models/omnivoice/download"
     hub.fault = "hold"
     assert anna.post(download).status_code == 202
-    until(lambda: (boris.get(model).json()["downloading"] or [0])[0] > 500_000)
+    until(lambda: (boris.get(model).json()["downloading"] or [0])[0] > 500_000, 60)
     assert boris.get(f"/api/jobs/{speak(boris, 'Meanwhile.')}").json()["state"] == "done"
     assert boris.delete(download).status_code == 403
     assert "Cancel the download" in host.delete(model).text
@@ -331,7 +331,7 @@ def test_a_download_is_its_askers_and_only_the_host_removes(hub, anna, boris, ho
     until(lambda: not list(hub.cache.rglob("*.incomplete")))
     hub.release.set()
     boris.post(download)
-    until(lambda: boris.get(model).json()["installed"])
+    until(lambda: boris.get(model).json()["installed"], 60)
     assert [it.get("/api/models").json()["may_remove"] for it in (boris, host)] == [False, True]
     assert boris.delete(model).status_code == 403
     assert host.delete(model).status_code == 204
@@ -347,5 +347,5 @@ def test_a_login_survives_a_restart(studio, anna, host, annas):
         with suppress(httpx2.TransportError):
             return studio.worker_pid()
 
-    until(is_back)
+    until(is_back, 120)
     assert set(annas.values()) <= listed(anna) & listed(host)

@@ -80,7 +80,7 @@ def test_a_worker_waits_on_the_named_redis_and_goes_on_without_it(redis, tmp_pat
 
     def speak():
         job = studio.submit(API_PERSON, studio.plan(API_PERSON, JobRequest(**short_job("higgs"))))
-        until(lambda: studio.jobs.get(job).state == "done")
+        until(lambda: studio.jobs.get(job).state == "done", 60)
 
     arguments = [
         "--data-dir",
@@ -91,7 +91,7 @@ def test_a_worker_waits_on_the_named_redis_and_goes_on_without_it(redis, tmp_pat
     ]
     with subprocess.Popen([COMMAND, "worker", *arguments], env=bare_environment(tmp_path)) as worker:
         try:
-            until(lambda: redis.info("clients")["blocked_clients"])
+            until(lambda: redis.info("clients")["blocked_clients"], 90)
             speak()
             until(lambda: not redis.keys())
             redis.process.kill()

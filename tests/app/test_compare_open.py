@@ -20,7 +20,7 @@ def test_a_contender_that_fails_says_why_and_the_rest_finish(server):
         "/api/comparisons", json={"texts": [TEXT], "contenders": contenders, "blind": False}
     )
     path = f"/api/comparisons/{made.json()['id']}"
-    status = until(lambda: (now := server.api.get(path).json())["state"] in ENDED and now)
+    status = until(lambda: (now := server.api.get(path).json())["state"] in ENDED and now, 180)
     results = status["results"]
     assert [status["state"], *(it["state"] for it in results)] == ["done", "failed", "done", "failed"]
     assert "piper-voices" in results[0]["error"]

@@ -11,7 +11,7 @@ import pytest
 from support.mock_hub import mock_hub
 from support.server import COMMAND, bare_environment, serving
 from support.soak import new_person, part, short_job, stop_and_wait_for_all, stored
-from support.waiting import PATIENCE_S, free_port, is_gone, until
+from support.waiting import free_port, is_gone, until
 from voicebooth.core.jobs.schedule import CRASHED
 
 BRIEF = short_job("higgs") | {"voice": None}
@@ -21,7 +21,7 @@ REPO = "studio/tiny-omnivoice"
 
 def speaking(server, job, attempt=1):
     sql = "SELECT 1 FROM passages WHERE job = ? AND state = 'running' AND attempt = ? AND progress > 0"
-    return until(lambda: stored(server, sql, job, attempt))
+    return until(lambda: stored(server, sql, job, attempt), 90)
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def test_a_job_that_hangs_one_worker_and_kills_the_next_fails_and_the_queue_goes
 def test_killing_the_supervisor_leaves_nothing_running_and_loses_no_work(doomed):
     folder, jobs = doomed.data_dir.parent, [doomed.submit(**it) for it in (ENDLESS, short_job("omnivoice"))]
     speaking(doomed, jobs[0])
-    until(lambda: list(folder.glob("cache/**/*.incomplete")))
+    until(lambda: list(folder.glob("cache/**/*.incomplete")), 60)
     assert stop_and_wait_for_all(doomed, signal.SIGKILL) == -signal.SIGKILL
     assert (
         stored(doomed, "SELECT state, crashes FROM passages WHERE job IN (?, ?)", *jobs)
@@ -71,12 +71,7 @@ def test_a_second_start_says_so_and_harms_nothing(server, tmp_path, shared, comp
     folder, port = (server.data_dir, free_port()) if shared == "folder" else (tmp_path, server.port)
     worker, arguments = server.worker_pid(), [COMMAND, "--data-dir", folder, "--port", str(port)]
     second = subprocess.run(
-        arguments,
-        env=bare_environment(tmp_path),
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE_S,
-        check=False,
+        arguments, env=bare_environment(tmp_path), capture_output=True, text=True, timeout=90, check=False
     )
     assert second.returncode and complaint in second.stderr and "Traceback" not in second.stderr
     assert server.worker_pid() == worker

@@ -53,7 +53,7 @@ def on_a_small_disk(disk, elsewhere):
         )
 
     def ended(job):
-        return until(lambda: (found := studio.jobs.get(job)).state not in ACTIVE and found)
+        return until(lambda: (found := studio.jobs.get(job)).state not in ACTIVE and found, 90)
 
     arguments = [COMMAND, "worker", "--data-dir", disk / "data"]
     with subprocess.Popen(arguments, env=bare_environment(elsewhere)) as worker:

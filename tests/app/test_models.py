@@ -118,11 +118,11 @@ def test_a_download_asks_shows_bytes_and_leaves_nothing_on_ctrl_c(hub, terminal)
     for answer in (b"n\n", b"y\n"):
         shown.clear()
         with subprocess.Popen([COMMAND, "models", "download", *OURS], stdin=screen, stderr=screen) as command:
-            until(lambda: shows(b"Download it?"))
+            until(lambda: shows(b"Download it?"), 60)
             assert b"CC-BY-NC" in shown and hub.requests == []
             os.write(keyboard, answer)
             if answer == b"y\n":
-                until(lambda: shows(b"/2.00M") and list(hub.cache.rglob("*.incomplete")))
+                until(lambda: shows(b"/2.00M") and list(hub.cache.rglob("*.incomplete")), 60)
                 command.send_signal(signal.SIGINT)
         assert command.returncode and not shows(b"Traceback")
     assert not list(hub.cache.rglob("*.incomplete"))

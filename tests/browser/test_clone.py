@@ -95,11 +95,11 @@ def test_piper_speaks_and_a_passage_is_retaken_reused_and_deleted(server, visit,
     visitor.press("Edit passage 2")
     visitor.field("Words of this passage").fill(edited)
     visitor.press("Retake with these words")
-    until(lambda: visitor.job()["version"] == 2)
+    until(lambda: visitor.job()["version"] == 2, 120)
     visitor.wait_until("done")
     assert words(read_back(visitor.download("Download MP3", tmp_path)))[-1] == "dinner"
     visitor.field("Take of passage 2").select_option(label="Take 1")
-    until(lambda: visitor.job()["version"] == 3)
+    until(lambda: visitor.job()["version"] == 3, 120)
     visitor.wait_until("done")
     assert (soundfile.read(visitor.download("WAV", tmp_path))[0] == samples).all()
 

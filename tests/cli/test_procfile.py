@@ -35,7 +35,7 @@ def test_honcho_starts_and_stops_everything(tmp_path):
     }
     with subprocess.Popen([programs / "honcho", "start"], cwd=ROOT, env=os.environ | environment) as honcho:
         try:
-            health = until(lambda: health_once_working(port))
+            health = until(lambda: health_once_working(port), 120)
             family = psutil.Process(honcho.pid).children(recursive=True)
             url = psutil.Process(health["worker"]["pid"]).environ()["VOICEBOOTH_REDIS_URL"]
             socket_file = Path(url.removeprefix("unix://"))

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from support.waiting import PATIENCE_S
-
-expect.set_options(timeout=PATIENCE_S * 1000)
+# A page may wait for Whisper, which is six times slower on some processors than on others.
+PATIENCE_MS = 180_000
+expect.set_options(timeout=PATIENCE_MS)
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 ARGUMENTS = [
@@ -24,7 +24,7 @@ class Visitor:
         context = browser.new_context(
             viewport={"width": width, "height": height}, ignore_https_errors=True, **options
         )
-        context.set_default_timeout(PATIENCE_S * 1000)
+        context.set_default_timeout(PATIENCE_MS)
         self.page = context.new_page()
         self.errors, self.outside = [], []
         self._host = urlsplit(url).netloc

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx2
 
-from .waiting import PATIENCE_S, free_port, until
+from .waiting import free_port, until
 
 COMMAND = Path(sys.executable).with_name("voicebooth")
 ENDED = ("done", "failed", "cancelled")
@@ -36,7 +36,7 @@ class Server:
     def job(self, job):
         return self.api.get(f"/api/jobs/{job}").json()
 
-    def ended(self, job, seconds=PATIENCE_S):
+    def ended(self, job, seconds=180):
         return until(lambda: (status := self.job(job))["state"] in ENDED and status, seconds)
 
     def worker_pid(self):
@@ -72,15 +72,15 @@ def serving(folder, *options, checkpoints=None, redis=True, passcode=None, envir
             base_url=f"{scheme}://127.0.0.1:{port}",
             headers=headers,
             verify=False,
-            timeout=PATIENCE_S,
+            timeout=60,
             trust_env=False,
         ) as api,
     ):
         try:
-            until(lambda: "is ready at" in log.read_text() or process.poll() is not None)
+            until(lambda: "is ready at" in log.read_text() or process.poll() is not None, 180)
             assert process.poll() is None, log.read_text()
             server = Server(process, port, folder / "data", log, api)
-            until(server.worker_pid)
+            until(server.worker_pid, 120)
             yield server
         finally:
             process.terminate()

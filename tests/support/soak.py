@@ -8,7 +8,7 @@ from sqlite3 import connect
 import httpx2
 import psutil
 
-from .waiting import PATIENCE_S, is_gone, until
+from .waiting import is_gone, until
 
 LONG = bool(os.environ.get("VOICEBOOTH_SOAK"))
 # Quick to make. A tiny model's noise is not worth checking or retrying.
@@ -28,7 +28,7 @@ def short_job(model, passages=1):
 
 def new_person(server):
     """A client with a cookie of its own, as a browser gets by opening the page."""
-    client = httpx2.Client(base_url=server.url, timeout=PATIENCE_S, trust_env=False)
+    client = httpx2.Client(base_url=server.url, timeout=60, trust_env=False)
     assert client.get("/").status_code == 200 and client.cookies
     return client
 

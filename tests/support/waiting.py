@@ -5,11 +5,8 @@ import time
 
 import psutil
 
-# Only a hang should run into this: Whisper is six times slower on some processors than on others.
-PATIENCE_S = 180
 
-
-def until(condition, seconds=PATIENCE_S):
+def until(condition, seconds=30):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

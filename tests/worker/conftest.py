@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import pytest
 
-from support.waiting import PATIENCE_S
 from voicebooth.core.access import Person
 from voicebooth.core.jobs.records import ACTIVE
 from voicebooth.core.jobs.request import JobRequest
@@ -53,7 +52,7 @@ class Booth:
         plan = self.studio.plan(Person(person), JobRequest(model=model, **fields | request))
         return self.studio.submit(Person(person), plan)
 
-    def work_until(self, condition, seconds=PATIENCE_S):
+    def work_until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"still false after {seconds} s"
