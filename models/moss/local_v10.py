@@ -13,9 +13,8 @@ from ...blocks.cache import KVCache
 from ...blocks.checkpoint import parse_config
 from ...blocks.layers import select_rows
 from ...blocks.qwen3 import Qwen3, SwiGLU
-from ...codecs.moss.codec import Stream
-from .network import LocalTake, Network, Sampling, Step, also_seen, seen_codes
-from .prompt import PAD, Prompt
+from .network import LocalNetwork, Sampling, Step, also_seen
+from .prompt import PAD
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class LocalConfig:
     additional_mlp_ffn_hidden_size: int
 
 
-class LocalV10Network(Network):
+class LocalV10Network(LocalNetwork):
     def __init__(self, config: Mapping[str, Any], codebooks: int) -> None:
         super().__init__(config, codebooks)
         sizes, channels = parse_config(LocalConfig, config), range(1 + codebooks)
@@ -71,22 +70,6 @@ class LocalV10Network(Network):
         return [
             self.to_local(self.table(mx.arange(PAD) + k * self.TABLE_ROWS)) for k in range(self.codebooks)
         ]
-
-    def begin(self, prompt: Prompt, sampling: Sampling, stream: Stream, raw: bool) -> LocalTake:
-        # Code 0 is a real code, so the publisher's filling adds a false sound to every frame.
-        decoded = self.codebooks if raw else sampling.codebooks
-        rows = prompt.rows[:, : 1 + sampling.codebooks]
-        stream.context.append(prompt.prefix[:, :decoded])
-        return LocalTake(
-            prompt=rows,
-            shared=prompt.shared,
-            limit=prompt.limit,
-            stream=stream,
-            state=seen_codes(rows[:, 1:], sampling),
-            end_id=self.ids.audio_end,
-            hears_last=True,
-            zeros=decoded - sampling.codebooks,
-        )
 
     def step(
         self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[Any], sampling: Sampling

@@ -12,9 +12,8 @@ from ...blocks.architecture import State
 from ...blocks.cache import KVCache
 from ...blocks.checkpoint import parse_config
 from ...blocks.layers import Fusing, select_rows, streamlined
-from ...codecs.moss.codec import Stream
-from .network import LocalTake, Network, Sampling, Step, also_seen, seen_codes
-from .prompt import PAD, Prompt
+from .network import LocalNetwork, Sampling, Step, also_seen
+from .prompt import PAD
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ class Block(Fusing):
         return self.ln_f(x + self.fc_out(nn.silu(self.fc_in(self.ln_2(x)))))
 
 
-class LocalV15Network(Network):
-    TABLE_ROWS = PAD
+class LocalV15Network(LocalNetwork):
+    TABLE_ROWS, PENALISES_PROMPT, HEARS_LAST = PAD, False, False
 
     def __init__(self, config: Mapping[str, Any], codebooks: int) -> None:
         super().__init__(config, codebooks)
@@ -84,18 +83,6 @@ class LocalV15Network(Network):
     def code_heads(self) -> list[mx.array]:
         """A code always enters the block at the same position, so its heads can be looked up."""
         return [self.local.heads(book(mx.arange(PAD)), k) for k, book in enumerate(self.books[:-1], 1)]
-
-    def begin(self, prompt: Prompt, sampling: Sampling, stream: Stream, raw: bool) -> LocalTake:
-        stream.context.append(prompt.prefix)
-        return LocalTake(
-            prompt=prompt.rows,
-            shared=prompt.shared,
-            limit=prompt.limit,
-            stream=stream,
-            state=seen_codes(prompt.prefix[:0], sampling),  # this model's penalty leaves out the prompt
-            end_id=self.ids.audio_end,
-            hears_last=False,
-        )
 
     def step(
         self, hidden: mx.array, state: State, chance: mx.array, batch: Sequence[Any], sampling: Sampling

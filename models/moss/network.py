@@ -80,6 +80,26 @@ class Network(Fusing):
         return self.backbone.embed_tokens(mx.array(prompt[:, 0])) + sound[mx.array(places.ravel(), mx.int32)]
 
 
+class LocalNetwork(Network):
+    PENALISES_PROMPT, HEARS_LAST = True, True
+
+    def begin(self, prompt: Prompt, sampling: Sampling, stream: Stream, raw: bool) -> LocalTake:
+        # Code 0 is a real code, so the publisher's filling adds a false sound to every frame.
+        decoded = self.codebooks if raw else sampling.codebooks
+        rows = prompt.rows[:, : 1 + sampling.codebooks]
+        stream.context.append(prompt.prefix[:, :decoded])
+        return LocalTake(
+            prompt=rows,
+            shared=prompt.shared,
+            limit=prompt.limit,
+            stream=stream,
+            state=seen_codes(rows[:, 1:] if self.PENALISES_PROMPT else rows[:0, 1:], sampling),
+            end_id=self.ids.audio_end,
+            hears_last=self.HEARS_LAST,
+            zeros=decoded - sampling.codebooks,
+        )
+
+
 def seen_codes(codes: Codes, sampling: Sampling) -> State:
     """For the repetition penalty: which of each column's codes have occurred, [1, columns, PAD + 1]."""
     seen = np.zeros((1, codes.shape[1], PAD + 1), bool)
