@@ -10,6 +10,8 @@ from functools import partial
 import mlx.core as mx
 from mlx import nn
 
+from .convolution import Conv
+
 STRIDES = (8, 5, 4, 2, 3)  # the decoder's are not reversed
 HOP = math.prod(STRIDES)
 CONTEXT = 10  # frames on each side that reach a decoded frame
@@ -35,12 +37,15 @@ class Unit(nn.Module):
         super().__init__()
         self.dilation = dilation
         self.snake1 = Snake(width)
-        self.conv1 = nn.Conv1d(width, width, 7, padding=3)
+        self.conv1 = Conv(width, width, 7, padding=3)
         self.snake2 = Snake(width)
-        self.conv2 = nn.Conv1d(width, width, 1)
+        self.conv2 = Conv(width, width, 1)
 
     def __call__(self, x: mx.array) -> mx.array:
-        return x + self.conv2(self.snake2(self._dilated(self.snake1(x))))
+        x = x + self.conv2(self.snake2(self._dilated(self.snake1(x))))
+        if x.size > 1 << 20:
+            mx.eval(x)  # or a GPU holds dozens of arrays of this size at once
+        return x
 
     def _dilated(self, x: mx.array) -> mx.array:
         """Steps `dilation` apart form a sequence of their own, in which the taps are neighbours."""
@@ -52,19 +57,16 @@ class Unit(nn.Module):
         return self.conv1(phases).swapaxes(0, 1).reshape(1, -1, width)[:, :steps]
 
 
-class Upsample(nn.Module):
+class Upsample(Conv):
     """A transposed convolution of kernel 2 x stride: two neighbouring steps give `stride` new ones."""
 
     def __init__(self, width: int, stride: int) -> None:
-        super().__init__()
-        self.stride = stride
-        self.weight = mx.zeros((stride * width // 2, 2, width))
-        self.bias = mx.zeros(width // 2)
+        super().__init__(width, stride * width // 2, 2, padding=1)
+        self.factor, self.bias = stride, mx.zeros(width // 2)
 
     def __call__(self, x: mx.array) -> mx.array:
-        wide = mx.conv1d(x, self.weight, padding=1).reshape(1, -1, self.bias.size)
-        start = math.ceil(self.stride / 2)
-        return wide[:, start : start + x.shape[1] * self.stride] + self.bias
+        wide, start = self.convolve(x).reshape(1, -1, self.bias.size), math.ceil(self.factor / 2)
+        return wide[:, start : start + x.shape[1] * self.factor] + self.bias
 
     @staticmethod
     def arrange(published: mx.array) -> mx.array:
@@ -86,7 +88,7 @@ class EncoderBlock(Units):
     def __init__(self, width: int, stride: int) -> None:
         super().__init__(width)
         self.snake1 = Snake(width)
-        self.conv1 = nn.Conv1d(width, 2 * width, 2 * stride, stride, padding=math.ceil(stride / 2))
+        self.conv1 = Conv(width, 2 * width, 2 * stride, stride, padding=math.ceil(stride / 2))
 
     def __call__(self, x: mx.array) -> mx.array:
         return self.conv1(self.snake1(self.refine(x)))
@@ -105,10 +107,10 @@ class DecoderBlock(Units):
 class AcousticEncoder(nn.Module):
     def __init__(self, width: int, latent: int) -> None:
         super().__init__()
-        self.conv1 = nn.Conv1d(1, width, 7, padding=3)
+        self.conv1 = Conv(1, width, 7, padding=3)
         self.block = [EncoderBlock(width << depth, stride) for depth, stride in enumerate(STRIDES)]
         self.snake1 = Snake(width << len(STRIDES))
-        self.conv2 = nn.Conv1d(width << len(STRIDES), latent, 3, padding=1)
+        self.conv2 = Conv(width << len(STRIDES), latent, 3, padding=1)
 
     def __call__(self, wave: mx.array, frames: int) -> mx.array:
         """[samples] to [1, frames, latent], padded as the publisher does where it would give fewer."""
@@ -124,10 +126,10 @@ class AcousticEncoder(nn.Module):
 class AcousticDecoder(nn.Module):
     def __init__(self, width: int, latent: int) -> None:
         super().__init__()
-        self.conv1 = nn.Conv1d(latent, width, 7, padding=3)
+        self.conv1 = Conv(latent, width, 7, padding=3)
         self.block = [DecoderBlock(width >> depth, stride) for depth, stride in enumerate(STRIDES)]
         self.snake1 = Snake(width >> len(STRIDES))
-        self.conv2 = nn.Conv1d(width >> len(STRIDES), 1, 7, padding=3)
+        self.conv2 = Conv(width >> len(STRIDES), 1, 7, padding=3)
 
     def __call__(self, latent: mx.array, start: int, stop: int) -> mx.array:
         """The samples of frames `start` to `stop` of `latent` [frames, width]; the rest is context."""

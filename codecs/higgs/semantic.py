@@ -7,6 +7,7 @@ import mlx.core as mx
 from mlx import nn
 
 from ...blocks.attention import Attention
+from .convolution import Conv
 
 RATE = 16_000
 KERNELS = (10, 3, 3, 3, 3, 2, 2)
@@ -17,7 +18,7 @@ class Features(nn.Module):
     def __init__(self, widths: list[int]) -> None:
         super().__init__()
         self.conv_layers: list[dict[str, Any]] = [
-            {"conv": nn.Conv1d(before, after, kernel, stride, bias=False)}
+            {"conv": Conv(before, after, kernel, stride, bias=False)}
             for before, after, kernel, stride in zip([1, *widths[:-1]], widths, KERNELS, STRIDES, strict=True)
         ]
         # Despite its name, this normalises each channel over time.
@@ -88,12 +89,12 @@ class ConvBlock(nn.Module):
         super().__init__()
         self.res_units = [
             {
-                "conv1": nn.Conv1d(width, width, 3, padding=1, bias=False),
-                "conv2": nn.Conv1d(width, width, 1, bias=False),
+                "conv1": Conv(width, width, 3, padding=1, bias=False),
+                "conv2": Conv(width, width, 1, bias=False),
             }
             for _ in range(2)
         ]
-        self.conv = nn.Conv1d(width, width, 3, padding=1)
+        self.conv = Conv(width, width, 3, padding=1)
 
     def __call__(self, x: mx.array) -> mx.array:
         for unit in self.res_units:
@@ -104,7 +105,7 @@ class ConvBlock(nn.Module):
 class SemanticEncoder(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.conv = nn.Conv1d(width, width, 3, padding=1, bias=False)
+        self.conv = Conv(width, width, 3, padding=1, bias=False)
         self.conv_blocks = [ConvBlock(width), ConvBlock(width)]
 
     def __call__(self, x: mx.array) -> mx.array:

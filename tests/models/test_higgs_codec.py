@@ -5,6 +5,7 @@ from mlx.utils import tree_flatten
 
 from support import tiny_higgs_codec
 from voicebooth.codecs.higgs import codec as module
+from voicebooth.codecs.higgs import convolution
 from voicebooth.codecs.higgs.codec import HiggsCodec
 from voicebooth.core.errors import ModelUnavailable, Refused
 
@@ -42,6 +43,27 @@ def test_a_stream_holds_back_ten_frames_and_equals_the_whole_decode(codec, sizes
 def test_frame_counts_at_the_edges_of_the_padding_rule(codec, samples, frames):
     wave = np.random.default_rng(0).normal(0, 0.1, samples).astype(np.float32)
     assert codec.encode(wave).shape == (frames, 8)
+
+
+def test_a_convolution_as_a_product_equals_the_plain_one(monkeypatch):
+    monkeypatch.setattr(convolution, "AS_PRODUCT", True)
+    random = np.random.default_rng(0)
+    for batch, width, out, taps, stride, padding, more in random.integers(
+        1, (4, 5, 5, 17, 9, 6, 40), (200, 7)
+    ).tolist():
+        padding = min(padding - 1, taps // 2)
+        layer = convolution.Conv(width, out, taps, stride, padding, bias=False)
+        x = mx.array(random.normal(size=(batch, width, taps + more - 1))).swapaxes(1, 2)
+        np.testing.assert_allclose(layer(x), mx.conv1d(x, layer.weight, stride, padding), atol=1e-5)
+
+
+def test_the_codec_gives_the_same_with_either_kind_of_convolution(codec, monkeypatch):
+    wave, made = np.random.default_rng(0).normal(0, 0.1, 9000).astype(np.float32), []
+    for as_product in (False, True):
+        monkeypatch.setattr(convolution, "AS_PRODUCT", as_product)
+        made.append((codec.encode(wave), codec.decode(random_codes(23))))
+    np.testing.assert_array_equal(made[0][0], made[1][0])
+    np.testing.assert_allclose(made[0][1], made[1][1], atol=2e-6)
 
 
 def test_too_short_a_wave_is_refused(codec):
