@@ -49,7 +49,7 @@ class _Transposed(nn.Module):
         return x @ self.weight if self.bias is None else x @ self.weight + self.bias
 
 
-def compiled(function: Callable[..., mx.array], shapeless: bool = True) -> Callable[..., mx.array]:
+def compiled(function: Callable[..., Any], shapeless: bool = True) -> Callable[..., Any]:
     """With its element-wise steps fused, on a GPU. A CPU would spend seconds in a C++ compiler."""
     return mx.compile(function, shapeless=shapeless) if mx.default_device() == mx.gpu else function
 

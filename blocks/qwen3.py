@@ -3,7 +3,9 @@
 Build it, then pass it (or a module that holds it) through `checkpoint.load_weights`, which fuses it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import mlx.core as mx
 from mlx import nn
@@ -15,8 +17,6 @@ from .layers import Fusing, compiled, select_rows, stack, streamlined
 
 @dataclass(frozen=True)
 class Qwen3Config:
-    """Vary it with `dataclasses.replace`."""
-
     hidden_size: int
     intermediate_size: int
     num_hidden_layers: int
@@ -40,11 +40,6 @@ class Qwen3Config:
 @compiled
 def _gated(gate: mx.array, up: mx.array) -> mx.array:
     return gate * mx.sigmoid(gate) * up
-
-
-@compiled
-def _gained(normed: mx.array, gain: mx.array, raw: mx.array, is_value: mx.array) -> mx.array:
-    return mx.where(is_value, raw, normed * gain)
 
 
 class SwiGLU(Fusing):
@@ -84,16 +79,6 @@ class _Attention(Fusing):
         self.gain = mx.stack([self.pop("q_norm").weight] * queries + [self.pop("k_norm").weight] * 2 * keys)
         self.is_value = mx.array([[False]] * queries + [[False], [True]] * keys)
 
-    def heads(self, x: mx.array, turns: mx.array) -> mx.array:
-        """[positions, hidden] to [positions x heads, 1, head width], with one norm and one rotation for all."""
-        width, base = self.config.head_dim, self.config.rope_theta
-        raw = self.qkv_proj(x).reshape(len(x), -1, width)
-        normed = mx.fast.rms_norm(raw, None, self.config.rms_norm_eps)
-        heads = _gained(normed, self.gain, raw, self.is_value).reshape(-1, 1, width)
-        if base is None:
-            return heads
-        return mx.fast.rope(heads, width, traditional=False, base=base, scale=1, offset=turns)
-
 
 class _Layer(nn.Module):
     def __init__(self, config: Qwen3Config) -> None:
@@ -102,6 +87,19 @@ class _Layer(nn.Module):
         self.self_attn = _Attention(config)
         self.post_attention_layernorm = nn.RMSNorm(config.hidden_size, config.rms_norm_eps)
         self.mlp = SwiGLU(config.hidden_size, config.intermediate_size)
+
+    def heads(self, x: mx.array, turns: mx.array, batch: int = 1) -> mx.array:
+        """[batch x positions, hidden] to [batch, heads, positions, width]: one norm and rotation for all."""
+        own = self.self_attn
+        width, base = own.config.head_dim, own.config.rope_theta
+        raw = own.qkv_proj(self.input_layernorm(x)).reshape(len(x), -1, width)
+        heads = mx.where(own.is_value, raw, mx.fast.rms_norm(raw, None, own.config.rms_norm_eps) * own.gain)
+        if base is not None:
+            heads = heads.reshape(-1, 1, width)
+            heads = mx.fast.rope(heads, width, traditional=False, base=base, scale=1, offset=turns)
+        if len(x) == batch:  # even a view takes the host as long as a small product takes the device
+            return heads.reshape(batch, -1, 1, width)
+        return heads.reshape(batch, len(x) // batch, -1, width).swapaxes(1, 2)
 
     def finish(self, x: mx.array, mixed: mx.array) -> mx.array:
         """`mixed` is what attention gave, position by position."""
@@ -136,19 +134,26 @@ class Qwen3(nn.Module):
         positions = mx.arange(cache.end, cache.end + count) - mx.array(cache.pads)[:, None]
         mask = cache.advance(count, x.dtype)
         x, turns, width = x.reshape(-1, hidden), self.turns(positions), config.head_dim
-        for index, layer in enumerate(self.layers):
-            heads = layer.self_attn.heads(layer.input_layernorm(x), turns)
-            if count == 1:  # even a view takes the host as long as a small product takes the device
-                heads = heads.reshape(batch, -1, 1, width)
-            else:
-                heads = heads.reshape(batch, count, -1, width).swapaxes(1, 2)
+        heads = self.layers[0].heads(x, turns, batch)
+        for index, traced in enumerate(self._traced):
             queries, new = mx.split(heads, [config.num_attention_heads], axis=1)
             if isinstance(mask, mx.array):  # as the queries of their key head, they read it only once
                 queries = queries.reshape(batch, config.num_key_value_heads, -1, width)
             mixed = mx.fast.scaled_dot_product_attention(
                 queries, *cache.append(index, new), scale=width**-0.5, mask=mask
             )
-            x = layer.finish(x, mixed if count == 1 else mixed.swapaxes(1, 2))
-            if count > 1:
+            if count == 1:
+                x, heads = traced(x, mixed, turns)
+            else:
+                x, heads = self._onward(index, x, mixed.swapaxes(1, 2), turns)
                 mx.async_eval(x)  # else the activations of many layers are held at once
         return self.norm(x).reshape(batch, count, hidden)
+
+    def _onward(self, index: int, x: mx.array, mixed: mx.array, turns: mx.array) -> tuple[mx.array, mx.array]:
+        """From a layer's attention to the next layer's heads. While decoding, its shapes seldom change."""
+        x = self.layers[index].finish(x, mixed)
+        return x, self.layers[index + 1].heads(x, turns, len(mixed)) if index + 1 < len(self.layers) else x
+
+    @cached_property
+    def _traced(self) -> list[Callable]:
+        return [compiled(partial(self._onward, index), shapeless=False) for index in range(len(self.layers))]

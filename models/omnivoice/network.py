@@ -1,6 +1,7 @@
 """The network, and the three layouts that its checkpoints come in."""
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 import mlx.core as mx
@@ -8,6 +9,7 @@ from mlx import nn
 
 from ...blocks.checkpoint import Tensors, load_weights, parse_config, rename
 from ...blocks.layers import summed_rows
+from ...blocks.packed import packed_pass
 from ...blocks.qwen3 import Qwen3, Qwen3Config
 from ...core.spec import Precision
 
@@ -29,6 +31,7 @@ class Network(nn.Module):
         rows = self.audio.num_audio_codebook * self.audio.audio_vocab_size
         self.audio_embeddings = nn.Embedding(rows, self.llm.config.hidden_size)
         self.audio_heads = nn.Linear(self.llm.config.hidden_size, rows, bias=False)
+        self.pass_for = lru_cache(1)(partial(packed_pass, self.llm))
 
     def embed_audio(self, codes: mx.array) -> mx.array:
         """[frames, codebooks] to [frames, hidden]."""

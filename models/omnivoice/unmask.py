@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import mlx.core as mx
 import numpy as np
 
-from ...blocks.packed import packed_pass
 from .network import Network
 from .spec import OmniVoiceParams
 
@@ -97,6 +96,7 @@ def advance(network: Network, grids: Sequence[Grid]) -> None:
     """One step of every grid, in one pass through the network. They may be at different steps."""
     inputs = [grid.sequences() for grid in grids]
     wanted = [min(len(grid.codes), len(it)) for grid, own in zip(grids, inputs, strict=True) for it in own]
-    states = iter(packed_pass(network.llm, [sequence for own in inputs for sequence in own], wanted))
+    sequences = [sequence for own in inputs for sequence in own]
+    states = iter(network.pass_for(tuple(map(len, sequences)), tuple(wanted))(sequences))
     for grid, own in zip(grids, inputs, strict=True):
         grid.reveal([next(states) for _ in own])

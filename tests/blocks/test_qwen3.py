@@ -1,3 +1,4 @@
+import gc
 from dataclasses import replace
 
 import mlx.core as mx
@@ -21,6 +22,10 @@ def network(config=CONFIG, precision="float32"):
 
 def inputs(length, seed=0):
     return mx.array(tiny_parts.matrix(np.random.default_rng(seed), length, 64, 1.0))[None]
+
+
+def packed(net, sequences, wanted):
+    return packed_pass(net, list(map(len, sequences)), wanted)(sequences)
 
 
 def assert_close(actual, expected):
@@ -104,14 +109,55 @@ def test_a_kept_prompt_holds_no_more_memory_than_it_counts():
 def test_neighbours_and_wanted_rows_do_not_change_a_packed_pass(monkeypatch, masked):
     monkeypatch.setattr("voicebooth.blocks.packed.MASKED_POSITIONS", masked)
     net, long, short = network(), inputs(9)[0], inputs(5, seed=1)[0]
-    both = packed_pass(net, [long, short], [2, 5])
-    assert_close(both[0], packed_pass(net, [long], [9])[0][7:])
-    assert_close(both[1], packed_pass(net, [short], [5])[0])
+    both = packed(net, [long, short], [2, 5])
+    assert_close(both[0], packed(net, [long], [9])[0][7:])
+    assert_close(both[1], packed(net, [short], [5])[0])
+
+
+@pytest.fixture
+def traced_as_on_a_gpu(monkeypatch):
+    for module in ("qwen3", "packed"):
+        monkeypatch.setattr(f"voicebooth.blocks.{module}.compiled", mx.compile)
+
+
+def test_traced_steps_give_the_same_as_one_pass_at_each_batch_size(traced_as_on_a_gpu):
+    net, lines, caches = network(), [inputs(9), inputs(9, seed=1)], [KVCache(), KVCache()]
+    expected = [net(line, KVCache())[0] for line in lines]
+    net(lines[0][:, :5], caches[0]), net(lines[1][:, :2], caches[1])
+    batch = KVCache.merge(caches)
+    for at in (2, 3):
+        both = net(mx.stack([lines[0][:, at + 3], lines[1][:, at]]), batch)
+        assert_close(both[:, 0], mx.stack([expected[0][at + 3], expected[1][at]]))
+    batch.keep([1])
+    for at in (4, 5):
+        assert_close(net(lines[1][:, at : at + 1], batch)[0, 0], expected[1][at])
+
+
+def test_a_packed_pass_that_is_used_again_follows_its_new_inputs(traced_as_on_a_gpu, monkeypatch):
+    monkeypatch.setattr("voicebooth.blocks.packed.GROUP", 1)
+    net = network()
+    again = packed_pass(net, [9, 5], [2, 5])
+    for seed in range(3):
+        sequences = [inputs(9, seed)[0], inputs(5, seed + 10)[0]]
+        assert_close(mx.concatenate(again(sequences)), mx.concatenate(packed(net, sequences, [2, 5])))
+
+
+def test_traces_do_not_keep_the_weights_of_an_unloaded_network(traced_as_on_a_gpu):
+    def memory():
+        gc.collect()
+        mx.synchronize()
+        return mx.get_active_memory()
+
+    x, before, net = inputs(4), memory(), network()
+    weights, again = memory() - before, packed_pass(net, [4], [4])
+    mx.eval(net(x[:, :1], KVCache()), again([x[0]]), again([x[0]]))
+    del net, again
+    assert memory() - before < 0.02 * weights
 
 
 def test_without_rope_order_does_not_matter():
     net, x = network(replace(CONFIG, rope_theta=None)), inputs(6)[0]
-    assert_close(packed_pass(net, [x[::-1]], [6])[0][::-1], packed_pass(net, [x], [6])[0])
+    assert_close(packed(net, [x[::-1]], [6])[0][::-1], packed(net, [x], [6])[0])
 
 
 @pytest.mark.parametrize(

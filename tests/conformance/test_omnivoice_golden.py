@@ -9,7 +9,6 @@ from mlx.utils import tree_flatten
 
 from support.golden import each_case, golden_folder, published
 from support.tiny_parts import lazy_tensors
-from voicebooth.blocks.packed import packed_pass
 from voicebooth.core.audio.resample import resample
 from voicebooth.core.errors import Refused
 from voicebooth.core.speech import Audio, FixedFeed, Line, Voice
@@ -89,7 +88,7 @@ def check_prompts(prompts, case):
 
 def check_first_logits(network, grid, arrays):
     prompted = grid.first_sequences[0]
-    states = packed_pass(network.llm, [prompted, prompted[-1:]], [len(grid.codes), 1])
+    states = network.pass_for((len(prompted), 1), (len(grid.codes), 1))([prompted, prompted[-1:]])
     conditional, unconditional = map(network.logits, states)
     assert_close(conditional[0], arrays["first_logits"])
     assert_close(conditional[-1], arrays["first_logits_last"])

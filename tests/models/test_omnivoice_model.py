@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from support import tiny_omnivoice, tiny_parts
-from voicebooth.blocks.packed import packed_pass
 from voicebooth.core.errors import ModelUnavailable, Refused
 from voicebooth.core.speech import Audio, Chunk, FixedFeed, Line, Progress, Voice
 from voicebooth.models.omnivoice.model import load
@@ -75,7 +74,7 @@ def test_sampled_codes_come_from_the_likeliest_tenth(model):
     prompt = model.network.llm.embed_tokens(mx.arange(5))
     params = OmniVoiceParams(num_step=1, guidance_scale=0, class_temperature=1000)
     grid = Grid(model.network, prompt, 200, params, mx.random.key(0))
-    states = packed_pass(model.network.llm, grid.sequences(), [200])
+    states = model.network.pass_for((205,), (200,))(grid.sequences())
     grid.reveal(states)
     logits = np.array(model.network.logits(states[0]))[..., :1024]
     ranks = (logits > np.take_along_axis(logits, np.array(grid.codes)[..., None], 2)).sum(2)
@@ -151,7 +150,7 @@ def test_an_empty_reference_is_refused(model, samples):
 
 def first_logits(network):
     grid = Grid(network, network.llm.embed_tokens(mx.arange(5)), 3, QUICK, mx.random.key(0))
-    states = packed_pass(network.llm, grid.sequences(), [3, 1])[0]
+    states = network.pass_for((8, 1), (3, 1))(grid.sequences())[0]
     return states.dtype, np.array(network.logits(states))
 
 
