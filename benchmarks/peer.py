@@ -1,5 +1,6 @@
 """mlx-audio's side: its own loader and `generate`, with our default sampling settings."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from importlib import import_module
@@ -26,6 +27,7 @@ class Peer:
 
     def __init__(self, spec: ModelSpec, folders: Folders, precision: Precision, tiny: bool) -> None:
         mx.set_cache_limit(1 << 40)  # it sets none
+        os.environ["MLX_ENABLE_TF32"] = "1"  # MLX's default, which the peer leaves alone
         self.codec = folders[1]
         with ExitStack() as patches:
             if tiny:  # its Higgs codec comes only in the full size, so it borrows ours

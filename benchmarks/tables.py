@@ -1,0 +1,36 @@
+"""The results as Markdown."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Row = dict[str, Any]
+
+
+def tables(rows: list[Row]) -> str:
+    lines = [
+        "| Work | Weights | Ours, s | Peer, s | Faster by | Ours, GB | Peer, GB | Memory |",
+        "|---" * 8 + "|",
+    ]
+    for row in rows:
+        times = [f"{row[f'{side}_s']:.3f} ± {row[f'{side}_spread_s'] / 2:.3f}" for side in sides(row)]
+        peaks = [f"{row[f'{side}_peak_bytes'] / 1e9:.2f}" for side in sides(row)]
+        if row["peer_s"]:
+            times.append(f"{row['peer_s'] / row['ours_s']:.2f} x")
+            peaks.append(f"{row['ours_peak_bytes'] / row['peer_peak_bytes']:.2f} x")
+        lines.append(cells(row["work"], row["weights"], *[*times, "", ""][:3], *[*peaks, "", ""][:3]))
+    lines += ["", "| A frame, ours / peer | MB read | Operations | Waits |", "|---" * 4 + "|"]
+    for row in filter(lambda row: all(f"{side}_waits_per_frame" in row for side in sides(row)), rows):
+        columns = (
+            " / ".join(f"{row[f'{side}_{name}_per_frame'] / unit:,.{digits}f}" for side in sides(row))
+            for name, unit, digits in (("bytes_read", 1e6, 0), ("operations", 1, 0), ("waits", 1, 2))
+        )
+        lines.append(cells(row["work"], *columns))
+    return "\n".join(lines)
+
+
+def sides(row: Row) -> Iterator[str]:
+    return (side for side in ("ours", "peer") if row[f"{side}_s"])
+
+
+def cells(*texts: str) -> str:
+    return f"| {' | '.join(texts)} |"
