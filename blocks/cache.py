@@ -71,6 +71,8 @@ class KVCache:
         self.pads, self.end = [self.pads[row] - unused for row in rows], self.end - unused
         kept = slice(unused, unused + self._room(self.end + 1))
         self.arrays = [mx.take(array[:, :, kept], index, axis=0) for array in self.arrays]
+        for array in self.arrays:
+            mx.eval(array)  # layer by layer, or memory would hold the whole cache twice
 
     @staticmethod
     def merge(caches: Sequence["KVCache"]) -> "KVCache":
@@ -84,7 +86,7 @@ class KVCache:
             array = mx.zeros((len(merged.pads), parts[0].shape[1], room, parts[0].shape[3]), parts[0].dtype)
             for part, last in zip(parts, accumulate(map(len, parts)), strict=True):
                 array[last - len(part) : last, :, end - part.shape[2] : end] = part
-            mx.eval(array)  # layer by layer, or memory would hold the whole cache twice
+            mx.eval(array)  # as in `keep`
             merged.arrays.append(array)
         return merged
 

@@ -62,8 +62,6 @@ def _ranked(logits: mx.array, seen: mx.array | None, top_k: int | None, numbers:
 def _costs(logits: mx.array, seen: mx.array | None, penalty: mx.array) -> mx.array:
     """Minus the penalised logits."""
     costs = -logits.astype(mx.float32)
-    return (
-        costs
-        if seen is None
-        else mx.where(seen, mx.where(costs < 0, costs / penalty, costs * penalty), costs)
-    )
+    if seen is None:
+        return costs
+    return mx.where(seen, mx.where(costs < 0, costs / penalty, costs * penalty), costs)

@@ -64,6 +64,23 @@ def test_rows_of_unequal_length_join_grow_and_leave():
     assert_close(last[:, 0], mx.concatenate([net(lines[row], KVCache())[:, -1] for row in rows]))
 
 
+def test_rows_join_and_leave_without_the_cache_being_held_twice():
+    def peak_above_now(change):
+        mx.synchronize()
+        before = mx.get_active_memory()
+        mx.reset_peak_memory()
+        change()
+        return mx.get_peak_memory() - before
+
+    caches, merged = [KVCache() for _ in range(8)], []
+    for cache in caches:
+        cache.end, cache.arrays = 300, [mx.ones((1, 4, 300, 32)) for _ in range(36)]
+        mx.eval(cache.arrays)
+    size = sum(cache.nbytes for cache in caches)
+    assert peak_above_now(lambda: merged.append(KVCache.merge(caches))) < 0.25 * size
+    assert peak_above_now(lambda: (merged[0].keep(list(range(7))), mx.eval(merged[0].arrays))) < 0.25 * size
+
+
 def test_long_lines_in_bfloat16_stay_near_float32():
     """On CUDA, attention changes kernel with the type, the length and the cache's layout."""
     x = inputs(390)
