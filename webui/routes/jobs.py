@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import Field
 
@@ -76,7 +77,8 @@ def get_job(id: str, studio: TheStudio, person: Asker) -> JobStatus:
 
 
 @router.get("/{id}/progress", include_in_schema=False)
-def get_progress(id: str, studio: TheStudio, person: Asker) -> JobProgress:
+async def get_progress(id: str, studio: TheStudio, person: Asker) -> JobProgress:
+    """Not in a thread, which would cost more than these reads. They wait for no writer."""
     return progress_of(studio, studio.jobs.readable(person, id), person)
 
 
@@ -156,13 +158,14 @@ def keep_voice(id: str, keeping: Keeping, studio: TheStudio, person: Asker) -> C
 
 
 @router.get("/{id}/passages/{number}/live", include_in_schema=False)
-def get_live(
+async def get_live(
     id: str, number: Number, studio: TheStudio, person: Asker, take: Count = 0, offset: Count = 0
 ) -> Response:
     """16-bit samples from `offset` on, as far as they have been made."""
     job = studio.jobs.readable(person, id)
-    passage = studio.jobs.passage(job.id, number)
-    part = read_live(studio.jobs.files(job.id), passage, take, offset)
+    passage, part = studio.jobs.passage(job.id, number), None
+    if take or passage.state != "queued":  # pages ask most while there is nothing to read
+        part = await run_in_threadpool(read_live, studio.jobs.files(job.id), passage, take, offset)
     if part is None:
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     samples = part.audio.samples
