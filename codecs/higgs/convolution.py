@@ -3,7 +3,7 @@
 import mlx.core as mx
 from mlx import nn
 
-# In exact float32, cuDNN takes 80 ms to plan a decode of a new length, and some run out of memory.
+# In exact float32, cuDNN plans every new length afresh, and for some it runs out of memory.
 AS_PRODUCT = mx.cuda.is_available()
 
 
